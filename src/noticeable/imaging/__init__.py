@@ -1,0 +1,1 @@
+"""Files and pixels with their colour description; colour maths; codecs."""

@@ -1,0 +1,56 @@
+"""The image type: stored samples, and the description that gives them a colour."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+Samples = NDArray[np.uint8] | NDArray[np.uint16] | NDArray[np.float32]
+
+
+class Primaries(StrEnum):
+    SRGB = "srgb"
+    DISPLAY_P3 = "display-p3"
+    BT2020 = "bt2020"
+
+
+class Transfer(StrEnum):
+    SRGB = "srgb"
+    LINEAR = "linear"
+    PQ = "pq"
+    HLG = "hlg"
+
+
+@dataclass(frozen=True)
+class Colour:
+    primaries: Primaries = Primaries.SRGB
+    transfer: Transfer = Transfer.SRGB
+
+    @property
+    def is_hdr(self) -> bool:
+        return self.transfer in (Transfer.PQ, Transfer.HLG)
+
+
+SRGB = Colour()
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    """Upright RGB samples of shape (height, width, 3), encoded as `colour` says.
+
+    Integers span their type's whole range, whatever the file's depth; floats are nominally 0 to 1.
+    `alpha` is straight, has the type of `pixels`, and is None where every pixel is opaque.
+    """
+
+    pixels: Samples
+    colour: Colour = SRGB
+    alpha: Samples | None = None
+
+    @property
+    def height(self) -> int:
+        return int(self.pixels.shape[0])
+
+    @property
+    def width(self) -> int:
+        return int(self.pixels.shape[1])

@@ -1,0 +1,1 @@
+"""The study folder, its database, and who is asked what next."""

@@ -1,0 +1,1 @@
+"""Human scales against metric scores: correlations and verdicts."""

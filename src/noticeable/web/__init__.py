@@ -1,0 +1,1 @@
+"""The observer's page, the dashboard and their routes."""
