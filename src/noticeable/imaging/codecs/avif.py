@@ -1,0 +1,38 @@
+"""AVIF, by libavif with libaom."""
+
+from types import MappingProxyType
+
+import imagecodecs
+
+from noticeable.imaging.codecs.base import Codec, Pixels
+
+
+class Avif(Codec):
+    name = "avif"
+    title = "AVIF"
+    lowest_quality = 0
+    highest_quality = 99
+    default_qualities = (75, 45, 25)
+    longest_side = 32768
+    settings = MappingProxyType(
+        {
+            "codec": "aom",
+            "speed": 6,
+            "bitspersample": 8,
+            "pixelformat": "yuv444",
+            "tilelog2": (0, 0),
+            "primaries": 1,
+            "transfer": 13,
+            "matrix": 6,
+            "numthreads": 1,
+        }
+    )
+
+    def decode(self, data: bytes) -> Pixels:
+        return imagecodecs.avif_decode(data, numthreads=1)
+
+    def _encode(self, pixels: Pixels, quality: int) -> bytes | bytearray:
+        return imagecodecs.avif_encode(pixels, level=quality, **self.settings)
+
+    def _library(self) -> str:
+        return imagecodecs.avif_version()

@@ -1,0 +1,44 @@
+"""Arithmetic on stored samples, whatever their type."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from noticeable.imaging.image import Samples
+from noticeable.imaging.transfer import Floats
+
+Curve = Callable[[Floats], Floats]
+
+_STRIP_PIXELS = 1 << 15
+
+
+def full_scale(samples: Samples) -> int:
+    """The value that means white, or opaque."""
+    return 1 if samples.dtype.kind == "f" else (1 << 8 * samples.itemsize) - 1
+
+
+def to_unit(samples: Samples) -> NDArray[np.float32]:
+    return np.asarray(samples / np.float32(full_scale(samples)), dtype=np.float32)
+
+
+def strips(samples: Samples) -> Iterator[slice]:
+    """Runs of rows small enough that temporaries stay in the cache and off the peak memory."""
+    height, width = samples.shape[:2]
+    rows = max(1, _STRIP_PIXELS // width)
+    return (slice(top, top + rows) for top in range(0, height, rows))
+
+
+def curve_for(samples: Samples, curve: Curve) -> Callable[[Samples], NDArray[np.float32]]:
+    """`curve` as a function of stored samples: a table look-up where they are integers."""
+    if samples.dtype.kind == "f":
+        return lambda part: curve(part.astype(np.float64)).astype(np.float32)
+    table = curve(np.linspace(0, 1, full_scale(samples) + 1)).astype(np.float32)
+    return lambda part: table.take(part.astype(np.intp))
+
+
+def require_rgb8(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """`pixels`, contiguous. Encoders would take other types and shapes, and mistag them."""
+    if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3:
+        raise ValueError(f"expected uint8 of shape (height, width, 3), not {pixels.dtype} of {pixels.shape}")
+    return np.ascontiguousarray(pixels)
