@@ -20,7 +20,6 @@ class Avif(Codec):
             "speed": 6,
             "bitspersample": 8,
             "pixelformat": "yuv444",
-            "tilelog2": (0, 0),
             "primaries": 1,
             "transfer": 13,
             "matrix": 6,
