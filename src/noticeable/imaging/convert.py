@@ -8,15 +8,14 @@ from numpy.typing import NDArray
 from noticeable.imaging import transfer
 from noticeable.imaging.gamut import GAMUTS, apply_matrix, to_srgb_matrix
 from noticeable.imaging.image import SRGB, Image, Primaries, Transfer
-from noticeable.imaging.samples import Curve, curve_for, strips, to_unit
+from noticeable.imaging.samples import curve_for, strips, to_unit
 from noticeable.support.errors import InputError
 
 # The luminance that is 1 in linear light, as in libjxl.
 HDR_UNIT_NITS = 255.0
 
-_CURVES: dict[Transfer, Curve] = {
-    Transfer.SRGB: transfer.srgb_to_linear,
-    Transfer.LINEAR: lambda encoded: encoded,
+_CURVES: dict[Transfer, transfer.Curve] = {
+    **transfer.SDR_CURVES,
     Transfer.PQ: lambda encoded: transfer.pq_to_nits(encoded) / HDR_UNIT_NITS,
     Transfer.HLG: transfer.hlg_to_scene,
 }

@@ -40,12 +40,20 @@ GAMUTS = {
 }
 
 
+def name_primaries(to_icc_xyz: Matrix) -> Primaries | None:
+    """The named primaries, if any, that differ from these by no more than a file's rounding."""
+    matches = (
+        name for name, gamut in GAMUTS.items() if np.abs(gamut.to_icc_xyz() - to_icc_xyz).max() < 0.001
+    )
+    return next(matches, None)
+
+
 def to_srgb_matrix(to_icc_xyz: Matrix) -> Matrix:
     """From a linear RGB to linear sRGB, white to white."""
     return np.asarray(np.linalg.solve(GAMUTS[Primaries.SRGB].to_icc_xyz(), to_icc_xyz), dtype=np.float64)
 
 
-def apply_matrix(matrix: Matrix, colours: NDArray[np.floating]) -> NDArray[np.float32]:
+def apply_matrix(matrix: NDArray[np.floating], colours: NDArray[np.floating]) -> NDArray[np.float32]:
     # Not `@`: BLAS would start threads, and its rounding varies with the processor.
     weights = matrix.astype(np.float32)
     red, green, blue = (np.ascontiguousarray(colours[..., i], np.float32) for i in range(3))

@@ -3,40 +3,78 @@
 from pathlib import Path
 from typing import Any
 
-import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 
-from noticeable.imaging.image import SRGB, Colour, Image, Primaries, Transfer
-from noticeable.imaging.samples import full_scale
+from noticeable.imaging.assemble import assemble
+from noticeable.imaging.formats import FORMATS, SIGNATURE_BYTES, Format
+from noticeable.imaging.image import Image
 from noticeable.support.errors import InputError
 
-IMAGE_SUFFIXES = frozenset(
-    {".png", ".jpg", ".jpeg", ".webp", ".avif", ".jxl", ".tif", ".tiff", ".ppm", ".pgm"}
-)
+IMAGE_SUFFIXES = frozenset(suffix for known in FORMATS for suffix in known.suffixes)
+"""Lower case, with the dot. For finding images in a folder: reading goes by content."""
 
 
 def read_image(path: str | Path) -> Image:
+    """Read a still image at full depth, upright, with its colour. Raises `InputError` naming the file."""
     try:
-        data = Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from error
-    for name in ("png", "jpeg8", "webp", "avif", "jpegxl", "tiff"):
-        if getattr(imagecodecs, f"{name}_check")(data):
-            try:
-                image = from_array(getattr(imagecodecs, f"{name}_decode")(data))
-            except (RuntimeError, ValueError) as error:
-                raise InputError(f"{path}: the file is damaged ({error}). Export it again.") from error
-            colour = Colour(Primaries.BT2020, Transfer.PQ) if b"cICP\x09\x10" in data[:200] else SRGB
-            return Image(image.pixels, colour, image.alpha)
-    raise InputError(f"{path}: this is not an image that can be read. Convert it to PNG.")
+        return _decode(*_load(Path(path)))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
 def from_array(array: NDArray[Any]) -> Image:
-    if array.dtype not in (np.uint8, np.uint16) or array.ndim not in (2, 3):
-        raise InputError("an image array must be uint8 or uint16, with 1 to 4 channels.")
-    array = np.atleast_3d(array)
-    channels = array.shape[2]
-    alpha = array[..., -1] if channels in (2, 4) and array[..., -1].min() < full_scale(array) else None
-    pixels = array[..., :3] if channels >= 3 else array[..., :1].repeat(3, axis=2)
-    return Image(np.ascontiguousarray(pixels), SRGB, alpha)
+    """Wrap sRGB samples: (height, width), or with grey, grey and alpha, RGB or RGBA channels last."""
+    if not isinstance(array, np.ndarray):
+        raise InputError(f"an image must be a path or a NumPy array, not {type(array).__name__}.")
+    if array.dtype.kind != "u" or array.itemsize > 2:
+        raise InputError(
+            f"an image array must hold sRGB values as uint8 or uint16, not {array.dtype}. "
+            "For floats from 0 to 1, pass (array * 65535).round().astype('uint16')."
+        )
+    if array.size == 0 or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)):
+        raise InputError(
+            "an image array must have the shape (height, width) or (height, width, 1 to 4 channels), "
+            f"not {array.shape}. Put the channels last."
+        )
+    return assemble(np.asarray(array, array.dtype.newbyteorder("=")), None)
+
+
+def _load(path: Path) -> tuple[Format, bytes]:
+    try:
+        with path.open("rb") as file:
+            head = file.read(SIGNATURE_BYTES)
+            return _identify(head), head + file.read()
+    except FileNotFoundError as error:
+        raise InputError("there is no such file. Check the path.") from error
+    except IsADirectoryError as error:
+        raise InputError("it is a folder. Name an image file.") from error
+    except OSError as error:
+        raise InputError(
+            f"it cannot be opened ({error.strerror}). Check the path and its permissions."
+        ) from error
+
+
+def _identify(head: bytes) -> Format:
+    if not head:
+        raise InputError("the file is empty. Copy or export it again.")
+    for known in FORMATS:
+        if known.matches(head):
+            return known
+    *others, last = (known.title for known in FORMATS)
+    raise InputError(f"it is not a {', '.join(others)} or {last} image. Convert it to one of those.")
+
+
+def _decode(found: Format, data: bytes) -> Image:
+    decode = found.decoder()
+    try:
+        return decode(data)
+    except InputError:
+        raise
+    except MemoryError as error:
+        raise InputError("there is not enough memory to read it. Crop it or scale it down.") from error
+    # On damaged input the libraries raise nearly every built-in exception, and share no base class.
+    except Exception as error:
+        raise InputError(
+            f"the {found.title} data is truncated or damaged ({error}). Copy or export it again."
+        ) from error

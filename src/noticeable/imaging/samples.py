@@ -1,16 +1,13 @@
 """Arithmetic on stored samples, whatever their type."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from noticeable.imaging.image import Samples
-from noticeable.imaging.transfer import Floats
-
-Curve = Callable[[Floats], Floats]
-
-_STRIP_PIXELS = 1 << 15
+from noticeable.imaging.transfer import Curve
 
 
 def full_scale(samples: Samples) -> int:
@@ -22,10 +19,23 @@ def to_unit(samples: Samples) -> NDArray[np.float32]:
     return np.asarray(samples / np.float32(full_scale(samples)), dtype=np.float32)
 
 
-def strips(samples: Samples) -> Iterator[slice]:
+def stretch(samples: NDArray[Any], white: int) -> Samples:
+    """Rescale integers from 0 to `white` to the whole range of uint8 if that is exact, or else of uint16."""
+    if white not in (255, 65535) or samples.dtype != np.min_scalar_type(white):
+        if samples.max() > white:
+            raise ValueError(f"a sample exceeds the maximum of {white}")
+        if white > 65535:
+            return np.asarray(samples / white, np.float32)
+        top, dtype = (255, np.uint8) if 255 % white == 0 else (65535, np.uint16)
+        table = np.rint(np.arange(white + 1) * (top / white)).astype(dtype)
+        samples = table[samples.view(np.uint8) if samples.dtype == np.bool_ else samples]
+    return samples
+
+
+def strips(samples: Samples, pixels: int = 1 << 15) -> Iterator[slice]:
     """Runs of rows small enough that temporaries stay in the cache and off the peak memory."""
     height, width = samples.shape[:2]
-    rows = max(1, _STRIP_PIXELS // width)
+    rows = max(1, pixels // width)
     return (slice(top, top + rows) for top in range(0, height, rows))
 
 

@@ -1,9 +1,14 @@
 """Transfer functions: from encoded values to linear light, and back for sRGB."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
+from noticeable.imaging.image import Transfer
+
 Floats = NDArray[np.floating]
+Curve = Callable[[Floats], Floats]
 
 PQ_PEAK_NITS = 10_000.0
 HLG_PEAK_NITS = 1_000.0
@@ -50,3 +55,6 @@ def hlg_scene_to_nits(scene: Floats, luminance_weights: Floats) -> Floats:
     luminance = np.einsum("...c,c->...", scene, luminance_weights.astype(scene.dtype))
     nits: Floats = scene * (HLG_PEAK_NITS * luminance[..., None] ** 0.2)
     return nits
+
+
+SDR_CURVES: dict[Transfer, Curve] = {Transfer.SRGB: srgb_to_linear, Transfer.LINEAR: lambda encoded: encoded}

@@ -13,8 +13,9 @@ class Webp(Codec):
     lowest_quality = 0
     highest_quality = 100
     default_qualities = (92, 50, 10)
-    longest_side = 16383
-    settings = MappingProxyType({"lossless": False, "method": 4, "numthreads": 1})
+    longest_side = 16382
+    # `numthreads` counts helper threads.
+    settings = MappingProxyType({"lossless": False, "method": 4, "numthreads": 0})
 
     def decode(self, data: bytes) -> Pixels:
         return imagecodecs.webp_decode(data, hasalpha=False)

@@ -1,0 +1,73 @@
+"""From a decoder's samples and a file's colour tags to an `Image`."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from noticeable.imaging.image import SRGB, Colour, Image, Samples
+from noticeable.imaging.samples import full_scale, strips, to_unit
+from noticeable.imaging.tags import Conversion, Meaning
+from noticeable.imaging.transfer import linear_to_srgb, srgb_to_linear
+from noticeable.support.errors import InputError
+
+# No colour within BT.2020 reaches this in linear sRGB, so a larger value is a highlight.
+_BRIGHTEST_SDR_SAMPLE = 2.0
+# Starting a Little CMS transform is slow, so conversions take long strips.
+_CONVERSION_STRIP_PIXELS = 1 << 19
+
+
+def assemble(samples: Samples, tag: Meaning | bytes | None, *, cmyk: bool = False) -> Image:
+    """Build an image from upright grey, RGB or CMYK samples, with straight alpha last if there is any.
+
+    `tag` is an ICC profile, the meaning of some other tag, or None for an untagged file.
+    """
+    if samples.ndim == 2:
+        samples = samples[..., None]
+    channels = 4 if cmyk else 3 if samples.shape[2] >= 3 else 1
+    colours = samples[..., :channels]
+    alpha = samples[..., channels] if samples.shape[2] > channels else None
+    if samples.dtype.kind == "f":
+        _check_floats(samples)
+    if alpha is not None and alpha.min() >= full_scale(alpha):
+        alpha = None
+
+    if isinstance(tag, bytes):
+        from noticeable.imaging.icc import from_icc
+
+        tag = from_icc(tag, colours)
+    elif tag is None:
+        tag = _uncalibrated_cmyk if cmyk else SRGB
+    if not isinstance(tag, Colour):
+        return Image(_convert(colours, tag), SRGB, None if alpha is None else to_unit(alpha))
+    pixels = colours.repeat(3, axis=2) if channels == 1 else colours
+    return Image(_contiguous(pixels), tag, None if alpha is None else _contiguous(alpha))
+
+
+def _contiguous(samples: Samples) -> Samples:
+    return samples if samples.flags.c_contiguous else samples.copy()
+
+
+def _convert(colours: Samples, conversion: Conversion) -> NDArray[np.float32]:
+    """sRGB-encoded rather than linear, so that transparency blends as it does in an sRGB file."""
+    pixels = np.empty((*colours.shape[:2], 3), np.float32)
+    for rows in strips(colours, _CONVERSION_STRIP_PIXELS):
+        pixels[rows] = linear_to_srgb(conversion(colours[rows]))
+    if not np.isfinite(pixels.sum(dtype=np.float64)):
+        raise InputError("its colour tags are damaged. Correct them, or remove them if the image is sRGB.")
+    return pixels
+
+
+def _uncalibrated_cmyk(inks: Samples) -> NDArray[np.float32]:
+    """With no profile, browsers treat the inks as ideal filters over sRGB white."""
+    passed = 1 - to_unit(inks)
+    return srgb_to_linear(passed[..., :3] * passed[..., 3:]).astype(np.float32)
+
+
+def _check_floats(samples: Samples) -> None:
+    lowest, highest = samples.min(), samples.max()
+    if not (np.isfinite(lowest) and np.isfinite(highest)):
+        raise InputError("some of its samples are NaN or infinite. Export it again with finite values.")
+    if highest > _BRIGHTEST_SDR_SAMPLE:
+        raise InputError(
+            f"its samples reach {highest:.3g} times white, so it is HDR with no luminance scale. "
+            "Export it as Rec. 2100 PQ, or tone-map it to SDR."
+        )

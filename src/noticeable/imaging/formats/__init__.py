@@ -1,0 +1,40 @@
+"""The file formats. A new one is a module with `decode(data) -> Image`, and a line in `FORMATS`.
+
+A decoder raises `InputError` for a sound file that it will not read, and anything else for a damaged one.
+"""
+
+import importlib
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from noticeable.imaging.image import Image
+
+SIGNATURE_BYTES = 64
+
+
+class Format(NamedTuple):
+    module: str
+    title: str
+    suffixes: tuple[str, ...]
+    signature: bytes
+    """A regular expression for the start of the file."""
+
+    def matches(self, head: bytes) -> bool:
+        return re.match(self.signature, head, re.DOTALL) is not None
+
+    def decoder(self) -> Callable[[bytes], Image]:
+        """Imported on demand, so that reading a PNG does not wait for the TIFF library."""
+        decode: Callable[[bytes], Image] = importlib.import_module(f"{__name__}.{self.module}").decode
+        return decode
+
+
+FORMATS = (
+    Format("png", "PNG", (".png",), rb"\x89PNG\r\n\x1a\n"),
+    Format("jpeg", "JPEG", (".jpg", ".jpeg", ".jpe", ".jfif"), rb"\xff\xd8\xff"),
+    Format("webp", "WebP", (".webp",), rb"RIFF....WEBP"),
+    Format("avif", "AVIF", (".avif",), rb"....ftyp(....)*avi[fs]"),
+    Format("jxl", "JPEG XL", (".jxl",), rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n"),
+    Format("tiff", "TIFF", (".tif", ".tiff"), rb"II[*+]\0|MM\0[*+]"),
+    Format("pnm", "PPM", (".ppm", ".pgm", ".pbm", ".pnm"), rb"P[1-6][\s#]"),
+)

@@ -1,0 +1,116 @@
+"""AVIF. libavif reports the header, from the boxes or else the AV1 stream; imagecodecs decodes."""
+
+import ctypes
+from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint8, c_uint16, c_uint32, c_void_p
+from functools import cache
+
+import imagecodecs
+import numpy as np
+
+from noticeable.imaging.assemble import assemble
+from noticeable.imaging.formats.native import fields, load_library, unusable_library
+from noticeable.imaging.image import Image, Samples
+from noticeable.imaging.limits import check_size, check_still
+from noticeable.imaging.samples import stretch
+from noticeable.imaging.tags import CICP_UNSPECIFIED, HDR_CICP_TRANSFERS, Meaning, from_cicp
+
+_CROP, _ROTATE, _MIRROR = 2, 4, 8
+
+
+class _Header(ctypes.Structure):
+    """The start of `avifImage`, which is fixed throughout libavif 1."""
+
+    _fields_ = (
+        *fields(c_uint32, "width height depth yuv_format yuv_range chroma_position"),
+        ("planes", c_void_p * 3),
+        ("row_bytes", c_uint32 * 3),
+        ("owns_planes", c_int),
+        ("alpha_plane", c_void_p),
+        *fields(c_uint32, "alpha_row_bytes owns_alpha alpha_premultiplied"),
+        ("icc", c_void_p),
+        ("icc_size", c_size_t),
+        *fields(c_uint16, "primaries transfer matrix max_cll max_pall"),
+        ("transforms", c_uint32),
+        ("pixel_aspect", c_uint32 * 2),
+        ("clean_aperture", c_uint32 * 8),
+        *fields(c_uint8, "quarter_turns mirror_axis"),
+    )
+
+
+class _Decoder(ctypes.Structure):
+    """The start of `avifDecoder`."""
+
+    _fields_ = (
+        *fields(c_int, "codec threads source progressive incremental ignore_exif ignore_xmp"),
+        *fields(c_uint32, "size_limit dimension_limit count_limit strict_flags"),
+        ("image", POINTER(_Header)),
+        *fields(c_int, "image_index image_count"),
+    )
+
+
+@cache
+def _libavif() -> ctypes.CDLL:
+    library = load_library(
+        "_avif",
+        {
+            "avifVersion": (c_char_p, []),
+            "avifResultToString": (c_char_p, [c_int]),
+            "avifDecoderCreate": (POINTER(_Decoder), []),
+            "avifDecoderDestroy": (None, [c_void_p]),
+            "avifDecoderSetIOMemory": (c_int, [c_void_p, c_char_p, c_size_t]),
+            "avifDecoderParse": (c_int, [c_void_p]),
+            "avifCropRectFromCleanApertureBox": (c_int, [c_void_p, c_void_p, c_uint32, c_uint32, c_void_p]),
+        },
+    )
+    if not library.avifVersion().startswith(b"1."):
+        raise unusable_library()
+    return library
+
+
+def decode(data: bytes) -> Image:
+    header, profile = _parse(data)
+    samples = stretch(imagecodecs.avif_decode(data, numthreads=1), (1 << header.depth) - 1)
+    return assemble(_transform(samples, header), _colour_tag(header, profile))
+
+
+def _parse(data: bytes) -> tuple[_Header, bytes]:
+    library = _libavif()
+    decoder = library.avifDecoderCreate()
+    try:
+        # Common writers break the strict rules harmlessly.
+        decoder.contents.strict_flags = 0
+        failure = library.avifDecoderSetIOMemory(decoder, data, len(data)) or library.avifDecoderParse(
+            decoder
+        )
+        if failure:
+            raise ValueError(library.avifResultToString(failure).decode())
+        header = _Header.from_buffer_copy(decoder.contents.image.contents)
+        check_size(header.width, header.height)
+        check_still(decoder.contents.image_count)
+        return header, ctypes.string_at(header.icc, header.icc_size) if header.icc_size else b""
+    finally:
+        library.avifDecoderDestroy(decoder)
+
+
+def _colour_tag(header: _Header, profile: bytes) -> Meaning | bytes:
+    """A profile comes first, unless it is the SDR stand-in for a complete HDR tag."""
+    is_hdr = header.transfer in HDR_CICP_TRANSFERS and header.primaries != CICP_UNSPECIFIED
+    return profile if profile and not is_hdr else from_cicp(header.primaries, header.transfer)
+
+
+def _transform(samples: Samples, header: _Header) -> Samples:
+    """Crop, rotate, then mirror. The standard has these boxes overrule any EXIF orientation."""
+    if header.transforms & _CROP:
+        rectangle, diagnostics = (c_uint32 * 4)(), ctypes.create_string_buffer(256)
+        if not _libavif().avifCropRectFromCleanApertureBox(
+            rectangle, header.clean_aperture, header.width, header.height, diagnostics
+        ):
+            raise ValueError(diagnostics.value.decode())
+        left, top, width, height = rectangle
+        check_size(width, height)
+        samples = samples[top : top + height, left : left + width]
+    if header.transforms & _ROTATE:
+        samples = np.rot90(samples, header.quarter_turns)
+    if header.transforms & _MIRROR:
+        samples = samples[:, ::-1] if header.mirror_axis else samples[::-1]
+    return samples

@@ -1,0 +1,89 @@
+"""PNG. libpng decodes the pixels; its binding reports no chunks, so those are read here."""
+
+import logging
+import struct
+import zlib
+from collections.abc import Iterator
+
+import imagecodecs
+import numpy as np
+
+from noticeable.imaging.assemble import assemble
+from noticeable.imaging.formats.orientation import exif_orientation, upright
+from noticeable.imaging.gamut import GAMUTS, Gamut
+from noticeable.imaging.image import SRGB, Colour, Image, Primaries, Samples, Transfer
+from noticeable.imaging.limits import check_size, check_still
+from noticeable.imaging.samples import full_scale, to_unit
+from noticeable.imaging.tags import Meaning, from_cicp, from_gamut, power_transfer
+
+_SIGNATURE_BYTES = 8
+_LARGEST_PROFILE_BYTES = 64 << 20
+
+# The binding draws this warning from libpng on every interlaced file, which it decodes correctly.
+logging.getLogger("imagecodecs").addFilter(lambda record: "Interlace handling" not in record.getMessage())
+
+
+def decode(data: bytes) -> Image:
+    chunks: dict[bytes, bytes] = {}
+    # libpng sees only what makes pixels, since it would complain of profiles that it does not apply.
+    essential: list[bytes | memoryview] = [data[:_SIGNATURE_BYTES]]
+    for name, whole in _walk(data):
+        if name != b"IDAT":
+            chunks.setdefault(name, bytes(whole[8:-4]))
+        if name[:1].isupper() or name == b"tRNS":
+            essential.append(whole)
+    check_size(*struct.unpack_from(">II", chunks[b"IHDR"]))
+    check_still(int.from_bytes(chunks.get(b"acTL", b"")[:4]))
+    samples = imagecodecs.png_decode(b"".join(essential))
+    if chunks.get(b"cICP", b"")[3:] == b"\0":
+        samples = _from_narrow_range(samples)
+    return assemble(upright(samples, exif_orientation(chunks.get(b"eXIf"))), _colour_tag(chunks))
+
+
+def _walk(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
+    """Each chunk with its length, name and checksum. libpng would skip a damaged colour tag."""
+    start, name = _SIGNATURE_BYTES, b""
+    while name != b"IEND":
+        size = int.from_bytes(data[start : start + 4]) + 12
+        whole = memoryview(data)[start : start + size]
+        if len(whole) < size:
+            raise EOFError("it ends early")
+        if zlib.crc32(whole[4:-4]) != int.from_bytes(whole[-4:]):
+            raise ValueError("a checksum is wrong")
+        name = bytes(whole[4:8])
+        yield name, whole
+        start += size
+
+
+def _colour_tag(chunks: dict[bytes, bytes]) -> Meaning | bytes:
+    """In the order of precedence of PNG's third edition."""
+    if b"cICP" in chunks:
+        primaries, transfer, matrix, _ = chunks[b"cICP"]
+        if matrix != 0:
+            raise ValueError("its cICP chunk is not for RGB")
+        return from_cicp(primaries, transfer)
+    if b"iCCP" in chunks:
+        name, _, rest = chunks[b"iCCP"].partition(b"\0")
+        # Before cICP, the W3C had this name alone signal PQ.
+        if name == b"ITUR_2100_PQ_FULL":
+            return Colour(Primaries.BT2020, Transfer.PQ)
+        return zlib.decompressobj().decompress(rest[1:], _LARGEST_PROFILE_BYTES)
+    if b"sRGB" in chunks:
+        return SRGB
+    gamut = GAMUTS[Primaries.SRGB]
+    if any(chunks.get(b"cHRM", b"")):
+        white, red, green, blue = ((x / 1e5, y / 1e5) for x, y in struct.iter_unpack(">II", chunks[b"cHRM"]))
+        gamut = Gamut(red, green, blue, white)
+    # Zero, here as in cHRM, is meaningless, and the standard says to ignore it.
+    gamma = int.from_bytes(chunks.get(b"gAMA", b""))
+    return from_gamut(gamut, power_transfer(1e5 / gamma) if gamma else Transfer.SRGB)
+
+
+def _from_narrow_range(samples: Samples) -> Samples:
+    """Video levels: black is 16 and white is 235, both times 256 at 16 bits. Alpha is full range."""
+    samples = samples.reshape(*samples.shape[:2], -1)
+    step = (full_scale(samples) + 1) // 256
+    colours = np.s_[..., : 3 if samples.shape[2] >= 3 else 1]
+    expanded = to_unit(samples)
+    expanded[colours] = np.clip((samples[colours] / np.float32(step) - 16) / 219, 0, 1)
+    return expanded
