@@ -1,0 +1,33 @@
+"""Does this image-quality metric agree with human eyes on my content?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from noticeable.support.errors import InputError
+
+if TYPE_CHECKING:
+    from noticeable.workflows.prepare import prepare
+    from noticeable.workflows.report import write_report
+    from noticeable.workflows.score import Scorer, score
+    from noticeable.workflows.simulate import simulate
+
+__all__ = ["InputError", "Scorer", "prepare", "score", "simulate", "write_report"]
+
+# Imported on first use: scoring one pair should not wait for pandas or Matplotlib.
+_WORKFLOWS = {
+    "Scorer": "score",
+    "prepare": "prepare",
+    "score": "score",
+    "simulate": "simulate",
+    "write_report": "report",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _WORKFLOWS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"noticeable.workflows.{_WORKFLOWS[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from noticeable.cli.app import main
+
+main()

@@ -1,0 +1,39 @@
+"""The `noticeable` command. Each command imports its work when run, so that starting is quick."""
+
+import logging
+import sys
+
+import typer
+
+from noticeable.cli.output import remark
+from noticeable.cli.prepare import prepare
+from noticeable.cli.report import report
+from noticeable.cli.run import run
+from noticeable.cli.score import score
+from noticeable.cli.serve import serve
+from noticeable.cli.simulate import simulate
+from noticeable.support.errors import InputError
+
+app = typer.Typer(
+    help="Does this image-quality metric agree with human eyes on my content?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (run, prepare, serve, simulate, report, score):
+    app.command()(command)
+
+
+def main() -> None:
+    log = logging.getLogger("noticeable")
+    log.addHandler(logging.StreamHandler(sys.stderr))
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="noticeable")
+    except InputError as error:
+        remark(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        remark(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
+        sys.exit(2)

@@ -1,0 +1,49 @@
+"""The worst disagreements, as pictures."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from noticeable.corpus.crop import busiest_window
+from noticeable.imaging.convert import to_srgb8
+from noticeable.imaging.write import encode_png
+from noticeable.metrics.registry import Metric
+from noticeable.report.html import data_url
+from noticeable.report.results import Results
+from noticeable.scaling.comparisons import fitted_rows
+from noticeable.study.folder import Study
+from noticeable.tables.names import ORIGINAL
+from noticeable.validation.disagreements import worst_disagreements
+
+_SHOWN = 6
+_WINDOW = (320, 240)
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    pair: dict[Any, Any]
+    original: str
+    chosen: str
+    other: str
+
+
+def disagreement_pictures(study: Study, results: Results, metric: Metric) -> list[Disagreement]:
+    """Each pair is cut, losslessly, to where the metric's favourite is furthest from the original."""
+    answers = fitted_rows(results.responses)
+    pairs = worst_disagreements(
+        results.scaled, answers, metric.name, higher_is_better=metric.higher_is_better
+    )
+    stimuli = results.conditions.set_index(["reference", "condition"])["stimulus"]
+    found = []
+    for pair in pairs.head(_SHOWN).to_dict("records"):
+        original, chosen, other = (
+            to_srgb8(study.read_stimulus(stimuli[pair["reference"], condition]))
+            for condition in (ORIGINAL, pair["chosen"], pair["other"])
+        )
+        window = busiest_window(
+            (np.maximum(original, other) - np.minimum(original, other)).max(axis=2), *_WINDOW
+        )
+        cuts = [encode_png(np.ascontiguousarray(pixels[window])) for pixels in (original, chosen, other)]
+        found.append(Disagreement(pair, *(data_url("image/png", cut) for cut in cuts)))
+    return found

@@ -1,0 +1,66 @@
+"""Everything that a study's report shows, worked out once."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from noticeable.metrics.registry import Metric, get_metric
+from noticeable.scaling.comparisons import fitted_rows, gather
+from noticeable.scaling.free import FreeModel, learn_davidson
+from noticeable.scaling.table import scale_table
+from noticeable.study import answers, catalogue
+from noticeable.study.answers import Progress
+from noticeable.study.folder import Study
+from noticeable.study.settings import Settings
+from noticeable.tables.names import ORIGINAL
+from noticeable.validation.table import validation_table
+
+_SCALE_KEYS = ["reference", "condition", "category", "codec", "level"]
+
+
+@dataclass(frozen=True)
+class Results:
+    settings: Settings
+    simulated: bool
+    progress: Progress
+    metrics: list[Metric]
+    conditions: pd.DataFrame
+    responses: pd.DataFrame
+    model: FreeModel
+    scale: pd.DataFrame
+    validation: pd.DataFrame
+
+    @property
+    def scaled(self) -> pd.DataFrame:
+        """The encodes that have a JND, with their scores."""
+        table = self.conditions.merge(self.scale[["reference", "condition", "jnd", "low", "high"]])
+        return table[table["jnd"].notna() & (table["condition"] != ORIGINAL)]
+
+    def rows(self, metric: Metric, *scopes: str) -> pd.DataFrame:
+        table = self.validation
+        return table[(table["metric"] == metric.name) & table["scope"].isin(scopes)]
+
+
+def analyse(study: Study) -> Results:
+    # One snapshot, since an observer may be answering meanwhile.
+    with study.database.transaction(write=False):
+        catalogue.require_prepared(study)
+        conditions = catalogue.conditions_table(study)
+        responses = answers.responses_table(study)
+        progress = answers.progress(study)
+    metrics = [get_metric(name) for name in study.settings.metrics]
+    fitted = fitted_rows(responses)
+    comparisons = gather(fitted)
+    model = learn_davidson(comparisons)
+    scale = scale_table(conditions[_SCALE_KEYS], [model.scale(one) for one in comparisons], model.likelihood)
+    validation = validation_table(
+        conditions[conditions["condition"] != ORIGINAL],
+        fitted,
+        model,
+        {metric.name: metric.higher_is_better for metric in metrics},
+        synthetic_votes=study.settings.report.synthetic_votes,
+    )
+    simulated = bool(responses["simulated"].any())
+    return Results(
+        study.settings, simulated, progress, metrics, conditions, responses, model, scale, validation
+    )

@@ -1,0 +1,57 @@
+"""How likely each answer is, given how far apart two images are.
+
+Each likelihood is written once, in NumPy, as a function of the gap in JND: how much worse the other
+image is. All are scaled so that, at 1 JND, the better image is chosen 75% of the time, ties split evenly.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.special import log_ndtr, ndtri
+
+from noticeable.scaling.solver import GAP_GRID
+from noticeable.support.arrays import Floats
+
+PROBIT_PER_JND = float(ndtri(0.75))
+
+
+class Likelihood(ABC):
+    @abstractmethod
+    def log_probabilities(self, gap: Floats) -> tuple[Floats, Floats]:
+        """The log-likelihood of choosing an image that is better by `gap`, and that of a tie."""
+
+    @cached_property
+    def spline(self) -> Floats:
+        """Cubic pieces by outcome, interval and power: all that the solver knows of a likelihood."""
+        pieces = CubicSpline(GAP_GRID, np.column_stack(self.log_probabilities(GAP_GRID))).c
+        return np.ascontiguousarray(pieces.T, dtype=np.float64)
+
+
+@dataclass(frozen=True)
+class Thurstone(Likelihood):
+    """Case V (Thurstone 1927). A tie counts half each way."""
+
+    def log_probabilities(self, gap: Floats) -> tuple[Floats, Floats]:
+        chosen, passed_over = log_ndtr(PROBIT_PER_JND * gap), log_ndtr(-PROBIT_PER_JND * gap)
+        return chosen, (chosen + passed_over) / 2
+
+
+@dataclass(frozen=True)
+class Davidson(Likelihood):
+    """Bradley–Terry with ties (Davidson 1970). Ties are `nu` times as likely as a win between equals."""
+
+    nu: float
+
+    @property
+    def theta_per_jnd(self) -> float:
+        return float(2 * np.log((self.nu + np.sqrt(self.nu**2 + 12)) / 2))
+
+    def log_probabilities(self, gap: Floats) -> tuple[Floats, Floats]:
+        half = self.theta_per_jnd * gap / 2
+        # ν is 0 only where nobody tied, but the spline needs a finite value all the same.
+        tie = np.log(max(self.nu, 1e-100))
+        total = np.logaddexp(np.logaddexp(half, -half), tie)
+        return half - total, tie - total

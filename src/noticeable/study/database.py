@@ -1,0 +1,99 @@
+"""`study.db`: opening it, and transactions that are on disk when they end."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from noticeable.support.errors import InputError
+
+FORMAT = 1
+
+
+class Database:
+    """One connection, which threads take turns on."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.RLock()
+        with self._explained():
+            self._connection = sqlite3.connect(
+                path, timeout=30, isolation_level=None, check_same_thread=False
+            )
+        self._connection.row_factory = sqlite3.Row
+        try:
+            self._set_up()
+        except InputError:
+            self.close()
+            raise
+
+    def _set_up(self) -> None:
+        version = self.value("PRAGMA user_version")
+        if version > FORMAT:
+            raise InputError(
+                f"{self._path}: format {version} is newer than this version reads. Upgrade Noticeable."
+            )
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
+            self.rows(f"PRAGMA {pragma}")
+        if version == 0:
+            schema = resources.files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+            with self._explained():
+                self._connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT")
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """All or nothing, on one snapshot. Inside another transaction, it joins that one."""
+        with self._lock:
+            if self._connection.in_transaction:
+                yield
+                return
+            self.rows("BEGIN IMMEDIATE" if write else "BEGIN")
+            try:
+                yield
+                self.rows("COMMIT")
+            finally:
+                self._connection.rollback()
+
+    def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
+        with self._lock, self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *parameters)
+        return rows[0][0] if rows else None
+
+    def table(self, sql: str) -> pd.DataFrame:
+        with self._lock, self._explained():
+            return pd.read_sql_query(sql, self._connection)
+
+    def insert(self, table: str, row: Mapping[str, object]) -> None:
+        self.rows(
+            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", *row.values()
+        )
+
+    def outside_changes(self) -> int:
+        """A number that moves whenever another connection has written."""
+        return int(self.value("PRAGMA data_version"))
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise StorageError(
+                f"{self._path}: {error}. Check that it is a study's database, writable, on a disk with room."
+            ) from error
+
+
+class StorageError(InputError):
+    """The database could not be read or written. Nothing of the failed transaction was kept."""

@@ -1,0 +1,165 @@
+"""The one reader of tables: CSV, TSV, JSON Lines or Parquet, compressed or not, as people save them."""
+
+import csv
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+import fsspec
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+from noticeable.support.errors import InputError, unknown_name
+from noticeable.tables.table import Table, header_key
+
+TableSource = str | Path | pd.DataFrame
+
+_DELIMITERS = ",\t;|"
+# Titles and notes may fill this many lines above the header.
+_HEADER_WITHIN = 30
+_DAMAGED = (OSError, EOFError, ValueError, csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+
+
+def read_table(
+    source: TableSource,
+    known: Collection[str],
+    *,
+    columns: Mapping[str, str] | None = None,
+    keep_others: bool = False,
+) -> Table:
+    """Read the `known` columns, whatever their case and spacing. `columns` maps ours to other headers."""
+    ours_by_key = {header_key(name): name for name in known}
+    for ours in columns or {}:
+        if ours not in known:
+            raise InputError(f"--column {ours}=…: {unknown_name('column', ours, known)}")
+        ours_by_key.pop(header_key(ours), None)
+    ours_by_key |= {header_key(theirs): ours for ours, theirs in (columns or {}).items()}
+    headers = _Headers(
+        "the table" if isinstance(source, pd.DataFrame) else str(source),
+        ours_by_key,
+        columns or {},
+        keep_others,
+    )
+    if isinstance(source, pd.DataFrame):
+        return headers.table_of(source)
+    try:
+        return _read_file(Path(source), headers)
+    except InputError:
+        raise
+    except UnicodeDecodeError:
+        raise InputError(f"{source}: not UTF-8 text. Save it as UTF-8 CSV or TSV, or as Parquet.") from None
+    except _DAMAGED as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{source}: cannot be read as a table ({cause}).") from None
+
+
+class _Headers:
+    """Which of a table's columns are wanted, and under what names."""
+
+    def __init__(
+        self, origin: str, ours_by_key: dict[str, str], mapped: Mapping[str, str], others: bool
+    ) -> None:
+        self.origin = origin
+        self._ours_by_key = ours_by_key
+        self._mapped = mapped
+        self._keep_others = others
+
+    def count_known(self, headers: list[str]) -> int:
+        return len({header_key(header) for header in headers} & self._ours_by_key.keys())
+
+    def select(self, headers: list[str]) -> dict[int, str]:
+        """The name to give each wanted column, by its position."""
+        chosen: dict[int, str] = {}
+        for position, header in enumerate(headers):
+            name = self._ours_by_key.get(header_key(header))
+            if name is None and self._keep_others and header.strip() not in self._mapped:
+                name = header.strip()
+            if name in chosen.values():
+                raise InputError(f"{self.origin}: two columns are headed {header!r}. Rename or remove one.")
+            if name:
+                chosen[position] = name
+        for ours, theirs in self._mapped.items():
+            if ours not in chosen.values():
+                raise InputError(f"{self.origin}: {unknown_name('column', theirs, headers)}")
+        return chosen
+
+    def table_of(self, frame: pd.DataFrame) -> Table:
+        headers = [str(header) for header in frame.columns]
+        chosen = self.select(headers)
+        frame = frame.iloc[:, list(chosen)].set_axis(list(chosen.values()), axis=1)
+        return Table(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), self.origin, headers, unit="row")
+
+
+def _read_file(path: Path, headers: _Headers) -> Table:
+    def reopen() -> IO[bytes]:
+        file: IO[bytes] = fsspec.filesystem("file").open(str(path.absolute()), compression="infer")
+        return file
+
+    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
+    with reopen() as file:
+        if suffixes & {".parquet", ".pq"}:
+            return headers.table_of(pyarrow.parquet.read_table(file).to_pandas(ignore_metadata=True))
+        text = io.TextIOWrapper(file, encoding="utf-8-sig")
+        if suffixes & {".jsonl", ".ndjson"}:
+            return headers.table_of(pd.read_json(text, lines=True, dtype=False, convert_dates=False))
+        top = list(islice(text, _HEADER_WITHIN))
+    with reopen() as file:
+        return _read_delimited(file, top, headers)
+
+
+def _read_delimited(file: IO[bytes], top: list[str], headers: _Headers) -> Table:
+    if not "".join(top).strip():
+        raise InputError(f"{headers.origin}: the file is empty.")
+    candidates = [
+        (number, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
+        for number, line in enumerate(top, start=1)
+        for delimiter in _DELIMITERS
+    ]
+    header_line, delimiter, names = max(
+        candidates, key=lambda one: (headers.count_known(one[2]), sum(map(bool, one[2])))
+    )
+    chosen = headers.select(names)
+    blank_lines: list[int] = []
+    ragged: list[pyarrow.csv.InvalidRow] = []
+
+    def on_ragged(row: pyarrow.csv.InvalidRow) -> str:
+        if re.fullmatch(r"[\s,;|\x1a]*", row.text):
+            blank_lines.append(row.number)
+        else:
+            ragged.append(row)
+        return "skip"
+
+    positions = [str(position) for position in range(len(names))]
+    # The header is read again as a row, so that a table with no others is still a table.
+    arrow = pyarrow.csv.read_csv(
+        file,
+        pyarrow.csv.ReadOptions(skip_rows=header_line - 1, column_names=positions, use_threads=False),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_ragged,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(positions, pa.large_string()),
+            include_columns=[str(position) for position in chosen or [0]],
+        ),
+    )
+    if ragged:
+        raise InputError(
+            f"{headers.origin}, line {ragged[0].number}: {ragged[0].actual_columns} fields, where the header has "
+            f"{len(names)}. Correct or remove that line: {ragged[0].text[:80]!r}"
+        )
+    frame = arrow.to_pandas().iloc[:, : len(chosen)].set_axis(list(chosen.values()), axis=1)
+    frame.index = pd.RangeIndex(header_line, header_line + len(frame) + len(blank_lines)).difference(
+        blank_lines
+    )
+    return Table(frame.iloc[1:], headers.origin, names, unit="line", decimal_comma_expected=delimiter == ";")

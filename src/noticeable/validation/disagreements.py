@@ -1,0 +1,39 @@
+"""The judged pairs on which a metric and the observer disagree most."""
+
+import numpy as np
+import pandas as pd
+
+from noticeable.tables.names import ORIGINAL
+
+
+def worst_disagreements(
+    scaled: pd.DataFrame, answers: pd.DataFrame, metric: str, *, higher_is_better: bool
+) -> pd.DataFrame:
+    """The worst pair of each reference, worst first: `chosen` by the observer, `other` by the metric.
+
+    Both the direct answers and the scale must go against the metric, so that a slip of the finger
+    seldom makes the list. Pairs rank by the gap in score times the gap in JND.
+    """
+    encodes = answers[(answers["a"] != ORIGINAL) & (answers["b"] != ORIGINAL)]
+    both_ways = pd.concat(
+        pd.DataFrame(
+            {
+                "reference": encodes["reference"],
+                "chosen": encodes[side],
+                "other": encodes[opposite],
+                "wins": encodes["better"] == side,
+                "losses": encodes["better"] == opposite,
+                "answers": 1,
+            }
+        )
+        for side, opposite in ("ab", "ba")
+    )
+    pairs = both_ways.groupby(["reference", "chosen", "other"], as_index=False).sum()
+    values = scaled.set_index(["reference", "condition"])[[metric, "jnd"]].rename(columns={metric: "score"})
+    for role in ("chosen", "other"):
+        pairs = pairs.join(values.add_prefix(f"{role}_"), on=["reference", role])
+    score_gap = (pairs["other_score"] - pairs["chosen_score"]) * (1 if higher_is_better else -1)
+    jnd_gap = pairs["other_jnd"] - pairs["chosen_jnd"]
+    pairs["severity"] = np.where((score_gap > 0) & (pairs["wins"] > pairs["losses"]), score_gap * jnd_gap, 0)
+    worst = pairs[pairs["severity"] > 0].sort_values("severity", ascending=False, kind="stable")
+    return worst.drop_duplicates("reference")

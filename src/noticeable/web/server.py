@@ -1,0 +1,32 @@
+"""Listening for the browser."""
+
+import contextlib
+import socket
+from collections.abc import Callable
+
+import uvicorn
+
+from noticeable.study.service import Service
+from noticeable.support.errors import InputError
+from noticeable.web.app import create_app
+from noticeable.web.guard import is_loopback
+
+
+def run_server(service: Service, host: str, port: int, on_listening: Callable[[str], None]) -> None:
+    """Serve until interrupted. `on_listening` gets the page's address once connections are taken."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on {host} port {port}: {error.strerror}. "
+            "Choose another --host or --port; port 0 picks a free one."
+        ) from None
+    with listener, contextlib.suppress(KeyboardInterrupt):
+        # Inherited by each connection. Without it, every reply waits 40 ms between header and body.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        app = create_app(service, local_only=is_loopback(host))
+        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", proxy_headers=False))
+        name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        on_listening(f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/")
+        server.run([listener])
