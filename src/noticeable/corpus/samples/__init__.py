@@ -3,19 +3,26 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
+from noticeable.corpus.samples import charts, interfaces, line_art, pixel_art, text
 from noticeable.imaging.write import encode_png
 from noticeable.support.atomic import write_atomically
 
+_SAMPLES = {
+    "text/article.png": text.article,
+    "text/source-code.png": text.source_code,
+    "charts/time-series.png": charts.time_series,
+    "charts/small-multiples.png": charts.small_multiples,
+    "line-art/gears.png": line_art.gears,
+    "line-art/meadow.png": line_art.meadow,
+    "interfaces/backup-settings.png": interfaces.backup_settings,
+    "interfaces/audio-editor.png": interfaces.audio_editor,
+    "pixel-art/castle.png": pixel_art.castle,
+    "pixel-art/islands.png": pixel_art.islands,
+}
+
 
 def draw_samples(folder: Path) -> None:
-    random = np.random.default_rng(0)
-    for category in ("text", "charts", "line-art", "interfaces", "pixel-art"):
-        for number in (1, 2):
-            picture = Image.new("RGB", (640, 512), "white")
-            draw = ImageDraw.Draw(picture)
-            for top in range(8, 500, 20):
-                colour = tuple(int(value) for value in random.integers(0, 200, 3))
-                draw.text((8, top), f"{category} {number} {top} " * 8, colour, ImageFont.load_default(15))
-            write_atomically(folder / category / f"{category}-{number}.png", encode_png(np.asarray(picture)))
+    """Write two 640×512 PNGs into each of five sub-folders, the same on every call."""
+    for name, draw in _SAMPLES.items():
+        write_atomically(folder / name, encode_png(np.asarray(draw(np.random.default_rng(7)))))
