@@ -2,13 +2,13 @@
 
 import re
 import struct
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 
-from noticeable.imaging.gamut import GAMUTS, apply_matrix, name_primaries, to_srgb_matrix
+from noticeable.imaging.gamut import GAMUTS, ICC_WHITE, apply_matrix, name_primaries, to_srgb_matrix
 from noticeable.imaging.image import Colour, Primaries, Samples, Transfer
 from noticeable.imaging.samples import full_scale
 from noticeable.imaging.tags import HDR_CICP_TRANSFERS, Conversion, Meaning, from_cicp
@@ -21,6 +21,9 @@ _HDR_NAMES = {
     Transfer.PQ: re.compile(rb"(?<![A-Za-z])(PQ|PeQ)(?![A-Za-z])|(ST|SMPTE)[ ._-]?2084", re.IGNORECASE),
     Transfer.HLG: re.compile(rb"(?<![A-Za-z])HLG(?![A-Za-z])|Hybrid[ -]Log", re.IGNORECASE),
 }
+# CIELAB's L*, a* and b* to the cube roots of X, Y and Z, less 4/29.
+_LAB_TO_ROOTS = np.array([[1 / 116, 1 / 500, 0], [1 / 116, 0, 0], [1 / 116, 0, -1 / 200]])
+_LIGHTEST_BLACK = 0.18
 _FIX = "Embed the right profile, or remove it if the image is sRGB."
 
 
@@ -48,11 +51,11 @@ def _fits(space: str, samples: Samples) -> bool:
 
 @lru_cache(maxsize=8)
 def _interpret(profile: bytes, space: str) -> Meaning:
-    convert = partial(_to_linear_srgb, profile, space)
     if space == "cmyk":
-        return convert
+        return _conversion(profile, space)
     if (hdr := _declared_hdr(_tags(profile), space)) is not None:
         return hdr
+    convert = _conversion(profile, space)
     if _is_steeper_than_sdr(convert):
         raise InputError(
             "its ICC profile has an HDR or log curve, and does not say that it is PQ or HLG. "
@@ -61,26 +64,42 @@ def _interpret(profile: bytes, space: str) -> Meaning:
     return _equivalent_colour(convert, space) or convert
 
 
-def _to_linear_srgb(profile: bytes, space: str, samples: Samples) -> NDArray[np.float32]:
+def _conversion(profile: bytes, space: str) -> Conversion:
+    # Black point compensation is done here, since versions of Little CMS disagree on the black's hue.
+    darkest = np.ones((1, 1, 4), np.float32) if space == "cmyk" else np.zeros((1, 1, 1), np.float32)
+    black = float(np.clip(_to_xyz(profile, space, darkest)[0, 0, 1], 0, _LIGHTEST_BLACK))
+
+    def convert(samples: Samples) -> NDArray[np.float32]:
+        return (apply_matrix(to_srgb_matrix(np.eye(3)), _to_xyz(profile, space, samples)) - black) / (
+            1 - black
+        )
+
+    return convert
+
+
+def _to_xyz(profile: bytes, space: str, samples: Samples) -> NDArray[np.float32]:
     if space == "gray":
         samples = samples[..., 0]
     elif samples.shape[2] == 1:
         samples = samples.repeat(3, axis=2)
     # Floats keep Little CMS from clipping and from approximating. It takes inks in percent.
     scale = np.float32((100 if space == "cmyk" else 1) / full_scale(samples))
-    xyz = imagecodecs.cms_transform(
+    lab = imagecodecs.cms_transform(
         samples * scale,
         profile,
-        imagecodecs.cms_profile("xyz"),
+        # A version 4 target, such as the XYZ profile, would switch the library's compensation on.
+        imagecodecs.cms_profile("lab2"),
         colorspace=space,
         planar=False,
-        outcolorspace="xyz",
+        outcolorspace="lab",
         outplanar=False,
         outdtype=np.float32,
         intent=imagecodecs.CMS.INTENT.PERCEPTUAL,
-        flags=imagecodecs.CMS.FLAGS.BLACKPOINTCOMPENSATION,
+        flags=0,
     )
-    return apply_matrix(to_srgb_matrix(np.eye(3)), xyz)
+    roots = apply_matrix(_LAB_TO_ROOTS, lab) + np.float32(4 / 29)
+    relative = np.where(roots > 6 / 29, roots * roots * roots, (roots - 4 / 29) * (108 / 841))
+    return np.asarray(relative * ICC_WHITE.astype(np.float32), np.float32)
 
 
 def _equivalent_colour(convert: Conversion, space: str) -> Colour | None:
