@@ -1,0 +1,75 @@
+"""How the metrics' kernels are compiled: without the GIL or fast-math, and cached on disk."""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+from numpy.typing import NDArray
+
+from noticeable.metrics.vector import LANES
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Floats = NDArray[np.float32]
+
+_CACHE_LINE = 64
+_jit: Any = numba.njit
+_kernels: set[object] = set()
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL."""
+    # Numba names the cache file after the function, and would miss a change to a callee in another file.
+    function.__qualname__ += f"_{_fingerprint()}"
+    compiled = _jit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        logging.getLogger(__name__).info(
+            "No folder can hold compiled code, so each run compiles again. Set NUMBA_CACHE_DIR to keep it."
+        )
+    _kernels.add(compiled)
+    return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a part of a kernel. Only compiled code may call it."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, _jit(error_model="numpy", **options)(function))
+
+
+def aligned(*shape: int, zeroed: bool = False) -> Floats:
+    """A float32 array that starts on a cache line, so that no vector straddles two."""
+    size = 4 * int(np.prod(shape))
+    raw = (np.zeros if zeroed else np.empty)(size + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
+    return raw[start : start + size].view(np.float32).reshape(shape)
+
+
+@cache
+def _fingerprint() -> str:
+    digest = hashlib.sha256(bytes([LANES]))
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+class _Announcer(event.Listener):
+    """Explains the pause when a kernel is not in the cache."""
+
+    def on_start(self, event: Any) -> None:
+        dispatcher = event.data["dispatcher"]
+        if dispatcher in _kernels:
+            name = dispatcher.py_func.__name__
+            logging.getLogger(__name__).info("Compiling %s for this processor (first use only)", name)
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
