@@ -20,7 +20,8 @@ from noticeable.support.errors import InputError
 # Any marker but a stuffed zero, a restart or padding.
 _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 _END, _APP1, _APP2, _APP11 = 0xD9, 0xE1, 0xE2, 0xEB
-_FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_ARITHMETIC_FRAMES = (0xC9, 0xCA, 0xCB)
+_FRAMES = (0xC0, 0xC1, 0xC2, 0xC3, *_ARITHMETIC_FRAMES)
 _ICC_PREFIX = b"ICC_PROFILE\0"
 
 
@@ -36,7 +37,11 @@ def decode(data: bytes) -> Image:
     if any(body[:2] == b"JP" and body[12:16] == b"SPEC" for body in segments[_APP11]):
         raise InputError("it is JPEG XT, of which only the fallback could be read. Decode it to PNG first.")
 
-    samples = stretch(_decode_whole(data[:end]), (1 << bits) - 1)
+    samples: Samples = imagecodecs.jpeg8_decode(data)
+    # An arithmetic coder may leave out its last bytes, so there the end of the data proves nothing.
+    if not any(segments[marker] for marker in _ARITHMETIC_FRAMES):
+        _check_complete(data, end, samples)
+    samples = stretch(samples, (1 << bits) - 1)
     if components == 4:
         # Photoshop stores 0 for full ink, and every other program has followed.
         samples = np.invert(samples)
@@ -57,17 +62,14 @@ def _segments(data: bytes) -> tuple[defaultdict[int, list[bytes]], int]:
     raise EOFError("it ends early")
 
 
-def _decode_whole(stream: bytes) -> Samples:
-    """Decode a stream that lacks its end marker, and fail if the last scan is incomplete.
+def _check_complete(data: bytes, end: int, samples: Samples) -> None:
+    """libjpeg paints what is missing grey, and only warns, which the binding hides.
 
-    libjpeg paints what is missing grey, and only warns, which the binding hides. A complete scan
-    never reads past its end, so it alone gives the same pixels with padding added.
+    A complete scan never reads past its end, so it alone gives the same pixels with padding added.
     """
-    end_marker = bytes([0xFF, _END])
-    samples = imagecodecs.jpeg8_decode(stream + end_marker)
-    if not np.array_equal(samples, imagecodecs.jpeg8_decode(stream + bytes(1024) + end_marker)):
+    padded = data[:end] + b"\x55" * 1024 + data[end : end + 2]
+    if not np.array_equal(samples, imagecodecs.jpeg8_decode(padded)):
         raise EOFError("part of the picture is missing")
-    return samples
 
 
 def _profile(segments: list[bytes]) -> bytes | None:
