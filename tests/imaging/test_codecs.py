@@ -5,8 +5,11 @@ import pytest
 from imaging.image_files import noise
 from PIL import Image as Pillow
 
+from noticeable.corpus.crop import ImageSettings, cut_reference
 from noticeable.imaging.codecs import CODECS, get_codec
 from noticeable.imaging.image import SRGB
+from noticeable.imaging.read import from_array
+from noticeable.metrics.registry import get_metric
 from noticeable.support.errors import InputError
 
 PICTURE = np.asarray(Pillow.fromarray(noise()).resize((203, 131), Pillow.Resampling.BICUBIC))
@@ -70,3 +73,28 @@ def test_the_description_records_versions_and_settings():
 def test_a_misspelt_codec_gets_a_suggestion():
     with pytest.raises(InputError, match="Did you mean 'jpeg'"):
         get_codec("jpg")
+
+
+def test_a_picture_too_small_to_be_read_still_decodes(codec):
+    assert codec.decode(codec.encode(PICTURE[:5, :3], 90)).shape == (5, 3, 3)
+
+
+def test_jxl_is_rounded_rather_than_dithered():
+    codec = get_codec("jxl")
+    decoded = codec.decode(codec.encode(np.full((64, 64, 3), (201, 97, 43), np.uint8), 60))
+    assert (decoded == decoded[0, 0]).all()
+
+
+def test_the_default_ladder_runs_from_barely_visible_to_obvious(codec, data):
+    folders = ("chart", "lineart", "pixelart", "screenshot", "text")
+    paths = [path for folder in folders for path in (data / "images" / folder).glob("*.png")]
+    assert len(paths) == 14
+    scores = []
+    for path in paths:
+        pixels = cut_reference(path, ImageSettings(crop=(320, 256))).pixels
+        score = get_metric("ssimulacra2").scorer(from_array(pixels), threads=1)
+        scores.append(
+            [score(from_array(codec.decode(codec.encode(pixels, q)))) for q in codec.default_qualities]
+        )
+    mildest, middle, worst = np.median(scores, axis=0)
+    assert 93 > mildest > 80 > middle > 62 > worst > 35

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from noticeable.imaging import transfer
 from noticeable.imaging.gamut import GAMUTS, apply_matrix, to_srgb_matrix
 from noticeable.imaging.image import SRGB, Image, Primaries, Transfer
-from noticeable.imaging.samples import curve_for, strips, to_unit
+from noticeable.imaging.samples import curve_for, round_to_uint8, strips, to_unit
 from noticeable.support.errors import InputError
 
 # The luminance that is 1 in linear light, as in libjxl.
@@ -51,14 +51,11 @@ def to_srgb8(image: Image) -> NDArray[np.uint8]:
         raise ValueError("flatten an image with transparency before converting it to 8-bit sRGB")
     if image.colour == SRGB and image.pixels.dtype == np.uint8:
         return np.ascontiguousarray(image.pixels, np.uint8)
-    encoded: Iterator[tuple[slice, transfer.Floats]]
     if image.colour == SRGB:
-        encoded = ((rows, to_unit(image.pixels[rows])) for rows in strips(image.pixels))
-    else:
-        encoded = ((rows, transfer.linear_to_srgb(strip)) for rows, strip in _linear_strips(image))
+        return round_to_uint8(image.pixels)
     shown = np.empty(image.pixels.shape, np.uint8)
-    for rows, strip in encoded:
-        shown[rows] = np.rint(np.clip(strip, 0, 1) * 255)
+    for rows, strip in _linear_strips(image):
+        shown[rows] = round_to_uint8(transfer.linear_to_srgb(strip).astype(np.float32))
     return shown
 
 

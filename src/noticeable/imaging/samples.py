@@ -19,6 +19,13 @@ def to_unit(samples: Samples) -> NDArray[np.float32]:
     return np.asarray(samples / np.float32(full_scale(samples)), dtype=np.float32)
 
 
+def round_to_uint8(samples: Samples) -> NDArray[np.uint8]:
+    rounded = np.empty(samples.shape, np.uint8)
+    for rows in strips(samples):
+        rounded[rows] = np.rint(np.clip(to_unit(samples[rows]), 0, 1) * 255)
+    return rounded
+
+
 def stretch(samples: NDArray[Any], white: int) -> Samples:
     """Rescale integers from 0 to `white` to the whole range of uint8 if that is exact, or else of uint16."""
     if white not in (255, 65535) or samples.dtype != np.min_scalar_type(white):

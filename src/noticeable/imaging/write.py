@@ -1,6 +1,5 @@
 """Pixels to files."""
 
-import struct
 import zlib
 
 import imagecodecs
@@ -10,13 +9,10 @@ from numpy.typing import NDArray
 from noticeable.imaging.samples import require_rgb8
 
 _END_OF_HEADER = 33
+_SRGB_CHUNK = (1).to_bytes(4) + b"sRGB\0" + zlib.crc32(b"sRGB\0").to_bytes(4)
 
 
 def encode_png(pixels: NDArray[np.uint8]) -> bytes:
     """A lossless PNG of 8-bit sRGB pixels, with an `sRGB` chunk so that no browser has to guess."""
     plain = bytes(imagecodecs.png_encode(require_rgb8(pixels), level=2))
-    return plain[:_END_OF_HEADER] + png_chunk(b"sRGB", b"\0") + plain[_END_OF_HEADER:]
-
-
-def png_chunk(name: bytes, body: bytes) -> bytes:
-    return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
+    return plain[:_END_OF_HEADER] + _SRGB_CHUNK + plain[_END_OF_HEADER:]

@@ -5,15 +5,18 @@ from types import MappingProxyType
 import imagecodecs
 
 from noticeable.imaging.codecs.base import Codec, Pixels
+from noticeable.imaging.formats.avif import av1_versions
 
 
 class Avif(Codec):
     name = "avif"
     title = "AVIF"
     lowest_quality = 0
+    # 100 is the lossless mode.
     highest_quality = 99
-    default_qualities = (75, 45, 25)
+    default_qualities = (66, 34, 13)
     longest_side = 32768
+    # The three CICP codes say sRGB, stored with the BT.601 matrix.
     settings = MappingProxyType(
         {
             "codec": "aom",
@@ -34,4 +37,4 @@ class Avif(Codec):
         return imagecodecs.avif_encode(pixels, level=quality, **self.settings)
 
     def _library(self) -> str:
-        return imagecodecs.avif_version()
+        return f"{imagecodecs.avif_version()} with {av1_versions()}"

@@ -12,13 +12,14 @@ class Jpeg(Codec):
     title = "JPEG"
     lowest_quality = 1
     highest_quality = 100
-    default_qualities = (92, 60, 20)
+    default_qualities = (90, 48, 18)
     longest_side = 65500
+    # With 4:2:0, coloured text is visibly damaged at every quality.
     settings = MappingProxyType(
         {
             "colorspace": "RGB",
             "outcolorspace": "YCbCr",
-            "subsampling": "420",
+            "subsampling": "444",
             "optimize": True,
             "smoothing": False,
             "lossless": False,

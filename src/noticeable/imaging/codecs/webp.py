@@ -1,4 +1,4 @@
-"""Lossy WebP, by libwebp."""
+"""Lossy WebP, by libwebp. The format has only 4:2:0 chroma."""
 
 from types import MappingProxyType
 
@@ -12,7 +12,7 @@ class Webp(Codec):
     title = "WebP"
     lowest_quality = 0
     highest_quality = 100
-    default_qualities = (92, 50, 10)
+    default_qualities = (95, 40, 9)
     longest_side = 16382
     # `numthreads` counts helper threads.
     settings = MappingProxyType({"lossless": False, "method": 4, "numthreads": 0})

@@ -13,6 +13,7 @@ from noticeable.imaging.image import Image, Samples
 from noticeable.imaging.limits import check_size, check_still
 from noticeable.imaging.samples import stretch
 from noticeable.imaging.tags import CICP_UNSPECIFIED, HDR_CICP_TRANSFERS, Meaning, from_cicp
+from noticeable.support.errors import InputError
 
 _CROP, _ROTATE, _MIRROR = 2, 4, 8
 
@@ -54,6 +55,7 @@ def _libavif() -> ctypes.CDLL:
         "_avif",
         {
             "avifVersion": (c_char_p, []),
+            "avifCodecVersions": (None, [c_char_p]),
             "avifResultToString": (c_char_p, [c_int]),
             "avifDecoderCreate": (POINTER(_Decoder), []),
             "avifDecoderDestroy": (None, [c_void_p]),
@@ -71,6 +73,16 @@ def decode(data: bytes) -> Image:
     header, profile = _parse(data)
     samples = stretch(imagecodecs.avif_decode(data, numthreads=1), (1 << header.depth) - 1)
     return assemble(_transform(samples, header), _colour_tag(header, profile))
+
+
+def av1_versions() -> str:
+    """The AV1 libraries inside libavif, whose versions shape an encode more than its own does."""
+    versions = ctypes.create_string_buffer(256)
+    try:
+        _libavif().avifCodecVersions(versions)
+    except InputError:
+        return "an unknown aom"
+    return versions.value.decode()
 
 
 def _parse(data: bytes) -> tuple[_Header, bytes]:

@@ -17,7 +17,7 @@ from noticeable.imaging.formats.native import fields, load_library
 from noticeable.imaging.gamut import GAMUTS, Gamut
 from noticeable.imaging.image import Image, Primaries, Transfer
 from noticeable.imaging.limits import check_size, check_still
-from noticeable.imaging.samples import to_unit
+from noticeable.imaging.samples import round_to_uint8, to_unit
 from noticeable.imaging.tags import Meaning, cicp_transfer, from_gamut, power_transfer
 from noticeable.imaging.transfer import Curve
 from noticeable.support.errors import InputError
@@ -28,7 +28,7 @@ _OF_ORIGINAL, _OF_PIXELS = 0, 1
 _RGB, _GREY = 0, 1
 _BLACK_INK_CHANNEL = 4
 _DCI_TRANSFER, _GAMMA_TRANSFER = 17, 65535
-_DATA_TYPES = {np.float32: 0, np.uint8: 2, np.uint16: 3}
+_DATA_TYPES = {np.float32: 0, np.uint16: 3}
 
 
 class _BasicInfo(ctypes.Structure):
@@ -93,6 +93,9 @@ def decode(data: bytes) -> Image:
         samples = _read_pixels(decoder, info, _sample_type(decoder, info))
     finally:
         library.JxlDecoderDestroy(decoder)
+    if samples.dtype == np.uint16 and max(info.bits, info.alpha_bits) == 8:
+        # Asked for 8 bits, libjxl dithers, in a pattern that changes with its version and moves scores.
+        samples = round_to_uint8(samples)
     return assemble(samples, tag)
 
 
@@ -167,10 +170,9 @@ def _transfer(encoding: _ColourEncoding) -> Transfer | Curve:
 
 
 def _sample_type(decoder: int, info: _BasicInfo) -> type[Any]:
-    bits = max(info.bits, info.alpha_bits)
-    if info.exponent_bits or bits > 16 or _decodes_to_linear_srgb(decoder, info):
+    if info.exponent_bits or info.bits > 16 or _decodes_to_linear_srgb(decoder, info):
         return np.float32
-    return np.uint8 if bits == 8 else np.uint16
+    return np.uint16
 
 
 def _read_pixels(decoder: int, info: _BasicInfo, dtype: type[Any]) -> NDArray[Any]:
