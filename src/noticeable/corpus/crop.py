@@ -22,10 +22,10 @@ _STEPS_PER_SIDE = 32
 
 class ImageSettings(StrictModel):
     crop: tuple[Side, Side] = Field(
-        (640, 512), description="Width and height in pixels. Two crops stand side by side, unscaled."
+        default=(640, 512), description="Width and height in pixels. Two crops stand side by side, unscaled."
     )
     background: float = Field(
-        1.0, ge=0, le=1, description="The grey behind transparent parts: 0 is black, 1 is white."
+        default=1.0, ge=0, le=1, description="The grey behind transparent parts: 0 is black, 1 is white."
     )
 
 

@@ -20,10 +20,10 @@ from noticeable.support.strict import StrictModel
 
 class LevelSettings(StrictModel):
     by: str = Field(
-        "quality", description='What the numbers below are: "quality", "bpp", or a metric\'s name.'
+        default="quality", description='What the numbers below are: "quality", "bpp", or a metric\'s name.'
     )
     codecs: dict[str, list[int | float]] = Field(
-        default_factory=lambda: {name: list(codec.default_qualities) for name, codec in CODECS.items()},
+        default={name: [*codec.default_qualities] for name, codec in CODECS.items()},
         min_length=1,
         description="Each codec's levels. Level 1 is the mildest.",
     )

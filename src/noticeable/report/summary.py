@@ -22,11 +22,16 @@ def headline(results: Results) -> str:
     inverted = rows[rows["verdict"] == "inverted"]
     prefix = "In simulated answers, " if results.simulated else ""
     if inverted.empty:
-        return (
-            f"{prefix}{metric.title} is not shown to be inverted in any category, nor yet shown to be right."
+        categories = rows[rows["scope"] == "category"]
+        leaning = int(_leaning(categories).sum())
+        if not leaning:
+            return f"{prefix}{metric.title} is undecided: the answers do not yet show which way it leans."
+        where = (
+            "every category" if leaning == len(categories) else f"{leaning} of {len(categories)} categories"
         )
-    categories = inverted.loc[inverted["scope"] == "category", "group"].tolist()
-    return f"{prefix}{metric.title} is inverted {f'on {_listed(categories)}' if categories else 'overall'}."
+        return f"{prefix}{metric.title} leans the right way in {where}. How closely it agrees is undecided."
+    names = inverted.loc[inverted["scope"] == "category", "group"].tolist()
+    return f"{prefix}{metric.title} is inverted {f'on {_listed(names)}' if names else 'overall'}."
 
 
 def findings(results: Results) -> list[str]:
@@ -48,15 +53,22 @@ def _by_category(results: Results, metric: Metric) -> Iterator[str]:
     rows = results.rows(metric, "category")
     inverted = rows["verdict"] == "inverted"
     guessing = rows["reason"] == GUESSING
-    leaning = ~guessing & (rows["srocc_low"] > 0)
+    leaning = _leaning(rows)
     for chosen, sentence in (
         (inverted, "Do not trust it on {}: there it prefers the images that the observer found worse."),
-        (leaning, "It leans the right way on {}."),
+        (
+            leaning,
+            "It leans the right way on {}. So would any metric that merely follows the quality setting.",
+        ),
         (guessing, "On {}, the answers cannot yet be told from guessing."),
         (~(inverted | guessing | leaning), "On {}, the answers do not yet show which way it leans."),
     ):
         if chosen.any():
             yield sentence.format(_listed(rows.loc[chosen, "group"].tolist()))
+
+
+def _leaning(rows: pd.DataFrame) -> "pd.Series[bool]":
+    return (rows["reason"] != GUESSING) & (rows["srocc_low"] > 0)
 
 
 def _overall(results: Results) -> Iterator[str]:

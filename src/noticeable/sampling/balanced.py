@@ -15,7 +15,7 @@ _REST = 3
 
 
 class BalancedPairs:
-    """Sees codecs, never a score.
+    """Sees codecs and levels, never a score.
 
     A reference's first questions each tie one more condition to those that answers already link to
     the original. After that, the least-asked pair of the least-seen conditions comes next.
@@ -58,6 +58,7 @@ class BalancedPairs:
 class _Ladder:
     def __init__(self, encodes: pd.DataFrame) -> None:
         self.codec: dict[str, str] = dict(zip(encodes["condition"], encodes["codec"], strict=True))
+        self.level: dict[str, int] = dict(zip(encodes["condition"], encodes["level"], strict=True))
         self.pairs = list(combinations(sorted([ORIGINAL, *self.codec]), 2))
         self.linked = {ORIGINAL}
         self.seen: Counter[str] = Counter()
@@ -73,4 +74,6 @@ class _Ladder:
         # Any metric orders one codec's levels; they differ on the order between codecs.
         same_codec = self.codec.get(a) == self.codec.get(b)
         seen = (self.seen[a] + self.seen[b]) / 4
-        return self.asked[a, b] + seen + 0.25 * same_codec
+        # The original all but always beats a harsh level, which says little about where 0 lies.
+        foregone = self.level[b if a == ORIGINAL else a] - 1 if ORIGINAL in (a, b) else 0
+        return self.asked[a, b] + seen + 0.25 * same_codec + 0.5 * foregone

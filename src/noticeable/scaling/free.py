@@ -29,7 +29,7 @@ class ReferenceScale:
 
     @property
     def standard_error(self) -> Floats:
-        return np.sqrt((self.error_map**2).sum(axis=1))
+        return np.asarray(np.linalg.norm(self.error_map, axis=1))
 
     def draws(self, count: int, rng: np.random.Generator) -> Floats:
         return self.jnd + rng.standard_normal((count, self.error_map.shape[1])) @ self.error_map.T

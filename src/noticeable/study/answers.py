@@ -44,7 +44,7 @@ def references_per_category(study: Study) -> dict[str, int]:
                AND codec IS NOT NULL AND same_as IS NULL
            ) GROUP BY category ORDER BY category"""
     )
-    return {category: count for category, count in rows}
+    return {row[0]: row[1] for row in rows}
 
 
 def progress(study: Study) -> Progress:
@@ -80,7 +80,8 @@ def responses_table(study: Study) -> pd.DataFrame:
                   kind, 1.0 AS weight, superseded, simulated, redo_of,
                   shown_a.codec AS a_codec, coalesce(shown_a.level, 0) AS a_level,
                   shown_b.codec AS b_codec, coalesce(shown_b.level, 0) AS b_level,
-                  strftime('%Y-%m-%dT%H:%M:%fZ', iif(simulated, NULL, answered_at), 'unixepoch') AS answered_at,
+                  strftime('%Y-%m-%dT%H:%M:%fZ', iif(simulated, NULL, answered_at), 'unixepoch')
+                      AS answered_at,
                   telemetry, viewing
            FROM responses JOIN originals USING (reference)
            JOIN conditions AS shown_a ON (shown_a.reference, shown_a.condition) = (responses.reference, a)

@@ -25,7 +25,7 @@ class Schedule:
         rng: random.Random,
     ) -> None:
         self._rng = rng
-        self._pairs = BalancedPairs(conditions[["reference", "condition", "codec"]], rng)
+        self._pairs = BalancedPairs(conditions[["reference", "condition", "codec", "level"]], rng)
         self._obvious = _obvious_pairs(conditions)
         self._undealt: list[Question] = []
         self._shares = {

@@ -21,14 +21,20 @@ FORMAT = 1
 
 class QuestionSettings(StrictModel):
     answers_per_reference: int = Field(
-        48, ge=1, description="The study is done at this many answers per reference. Raise it to go on."
+        default=48,
+        ge=1,
+        description="The study is done at this many answers per reference. Raise it to go on.",
     )
-    training: int = Field(4, ge=0, description="Practice pairs at the start. They enter no result.")
+    training: int = Field(default=4, ge=0, description="Practice pairs at the start. They enter no result.")
     trap_every: int = Field(
-        12, ge=0, description="One pair in this many is the original against the worst level; 0 for none."
+        default=12,
+        ge=0,
+        description="One pair in this many is the original against the worst level; 0 for none.",
     )
-    repeat_share: float = Field(0.08, ge=0, le=0.5, description="The share of pairs that are asked again.")
-    break_after_minutes: float = Field(45, gt=0, description="Judging time between breaks.")
+    repeat_share: float = Field(
+        default=0.08, ge=0, le=0.5, description="The share of pairs that are asked again."
+    )
+    break_after_minutes: float = Field(default=45, gt=0, description="Judging time between breaks.")
 
     @field_validator("trap_every")
     @classmethod
@@ -40,17 +46,21 @@ class QuestionSettings(StrictModel):
 
 class ReportSettings(StrictModel):
     synthetic_votes: int = Field(
-        200, ge=1, description="Votes for the milder level of each same-codec pair, in the inflated bound."
+        default=200,
+        ge=1,
+        description="Votes for the milder level of each same-codec pair, in the inflated bound.",
     )
 
 
 class Settings(StrictModel):
-    format: int = Field(FORMAT, description="The version of this file's layout. Leave it as it is.")
-    title: str = Field("Noticeable study", description="Shown on the pages and in the report.")
-    protocol: Literal["pair"] = Field("pair", description="Two encodes: which is closer to the original?")
-    mode: Literal["solo"] = Field("solo", description="One trusted observer.")
+    format: int = Field(default=FORMAT, description="The version of this file's layout. Leave it as it is.")
+    title: str = Field(default="Noticeable study", description="Shown on the pages and in the report.")
+    protocol: Literal["pair"] = Field(
+        default="pair", description="Two encodes: which is closer to the original?"
+    )
+    mode: Literal["solo"] = Field(default="solo", description="One trusted observer.")
     metrics: list[str] = Field(
-        ["ssimulacra2", "ssimulacra2-exact"], min_length=1, description="The metrics to validate."
+        default=["ssimulacra2", "ssimulacra2-exact"], min_length=1, description="The metrics to validate."
     )
     images: ImageSettings = ImageSettings()
     levels: LevelSettings = LevelSettings()

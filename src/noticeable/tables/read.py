@@ -109,7 +109,7 @@ def _read_file(path: Path, headers: _Headers) -> Table:
             return headers.table_of(pyarrow.parquet.read_table(file).to_pandas(ignore_metadata=True))
         text = io.TextIOWrapper(file, encoding="utf-8-sig")
         if suffixes & {".jsonl", ".ndjson"}:
-            return headers.table_of(pd.read_json(text, lines=True, dtype=False, convert_dates=False))
+            return headers.table_of(pd.read_json(text, lines=True, dtype=False))
         top = list(islice(text, _HEADER_WITHIN))
     with reopen() as file:
         return _read_delimited(file, top, headers)
@@ -155,8 +155,8 @@ def _read_delimited(file: IO[bytes], top: list[str], headers: _Headers) -> Table
     )
     if ragged:
         raise InputError(
-            f"{headers.origin}, line {ragged[0].number}: {ragged[0].actual_columns} fields, where the header has "
-            f"{len(names)}. Correct or remove that line: {ragged[0].text[:80]!r}"
+            f"{headers.origin}, line {ragged[0].number}: {ragged[0].actual_columns} fields, where the "
+            f"header has {len(names)}. Correct or remove that line: {ragged[0].text[:80]!r}"
         )
     frame = arrow.to_pandas().iloc[:, : len(chosen)].set_axis(list(chosen.values()), axis=1)
     frame.index = pd.RangeIndex(header_line, header_line + len(frame) + len(blank_lines)).difference(

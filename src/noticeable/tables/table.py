@@ -79,7 +79,7 @@ class Table:
             missing |= cells.str.lower().isin(_NO_NUMBER)
             cells = pd.to_numeric(self._with_decimal_points(column).str.replace("−", "-"), errors="coerce")
         numbers = cells.astype(float)
-        self.refuse_where(~np.isfinite(numbers) & ~(missing & optional), column, "is not a number")
+        self.refuse_where(~(numbers.abs() < np.inf) & ~(missing & optional), column, "is not a number")
         return numbers
 
     def choices(self, column: str, meanings: Mapping[str, Meaning]) -> pd.Series:
@@ -114,7 +114,9 @@ class Table:
         if cells.str.contains(".", regex=False).any() or (
             could_be_thousands and not self._decimal_comma_expected
         ):
-            complaint = "has a comma that may or may not be a decimal mark. Use decimal points, and no thousands marks"
+            complaint = (
+                "has a comma that may not be a decimal mark. Use decimal points and no thousands marks"
+            )
             self._refuse(comma[comma].index, column, complaint)
         return cells.str.replace(",", ".")
 

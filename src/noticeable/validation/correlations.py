@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import stats
@@ -27,7 +27,7 @@ class Paired:
 
     @property
     def can_correlate(self) -> bool:
-        return len(self.scores) >= FEWEST_CONDITIONS and np.ptp(self.scores) > 0 and np.ptp(self.human) > 0
+        return len(self.scores) >= FEWEST_CONDITIONS and bool(np.ptp(self.scores) and np.ptp(self.human))
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Estimate:
     # The standard error over references, which includes that noise; NaN where they are too few.
     between: float = np.nan
     references: int = 1
+    # How far below and above the value lies a fit that the answers cannot rule out.
+    slack: tuple[float, float] = (0.0, 0.0)
 
     @property
     def generalises(self) -> bool:
@@ -58,7 +60,8 @@ class Estimate:
         return self._interval(max(over_references, stats.norm.ppf(0.975) * self.noise.std()))
 
     def _interval(self, margin: float) -> tuple[float, float]:
-        return max(self.value - margin, -1.0), min(self.value + margin, 1.0)
+        below, above = self.slack
+        return max(self.value - margin - below, -1.0), min(self.value + margin + above, 1.0)
 
 
 @dataclass(frozen=True)
@@ -84,8 +87,12 @@ def correlate(references: Sequence[Paired]) -> Correlations | None:
     owner = np.repeat(np.arange(len(references)), [len(one.scores) for one in references])
     pearson = float(stats.pearsonr(scores, human).statistic)
     srocc = _estimate(pooled, scores, owner, by_rank=True)
-    shape = logistic_shape(scores, human, rising=(srocc.value or pearson) >= 0)
-    plcc = _estimate(pooled, shape, owner, by_rank=False)
+    rising = (srocc.value or pearson) >= 0
+    plcc = _estimate(pooled, logistic_shape(scores, human, rising=rising), owner, by_rank=False)
+    if srocc.interval[0] < 0 < srocc.interval[1]:
+        # The direction is in doubt, and a curve fitted the other way would jump to the other side of 0.
+        jump = stats.pearsonr(logistic_shape(scores, human, rising=not rising), human).statistic - plcc.value
+        plcc = replace(plcc, slack=(max(-float(jump), 0.0), max(float(jump), 0.0)))
     kendall = float(stats.kendalltau(scores, human).statistic)
     rmse = float(human.std() * np.sqrt(1 - plcc.value**2))
     return Correlations(len(scores), srocc, plcc, pearson, kendall, rmse)
@@ -96,9 +103,12 @@ def average(references: Sequence[Correlations]) -> Correlations:
 
     def mean_of(estimates: list[Estimate]) -> Estimate:
         values = [estimate.value for estimate in estimates]
-        between = float(stats.sem(values)) if len(values) >= FEWEST_TO_GENERALISE else np.nan
         noise = np.mean([estimate.noise for estimate in estimates], axis=0)
-        return Estimate(float(np.mean(values)), noise, between, len(values))
+        mean = Estimate(float(np.mean(values)), noise, references=len(values))
+        if mean.generalises:
+            return replace(mean, between=float(stats.sem(values)))
+        below, above = np.mean([estimate.slack for estimate in estimates], axis=0)
+        return replace(mean, slack=(float(below), float(above)))
 
     return Correlations(
         n=sum(one.n for one in references),
@@ -115,7 +125,7 @@ def _estimate(paired: Paired, scores: Floats, owner: np.ndarray, *, by_rank: boo
         if by_rank:
             scores, human = stats.rankdata(scores), stats.rankdata(human, axis=-1)
         with warnings.catch_warnings(action="ignore", category=stats.ConstantInputWarning):
-            return np.nan_to_num(stats.pearsonr(scores, human, axis=-1).statistic)
+            return np.asarray(np.nan_to_num(stats.pearsonr(scores, human, axis=-1).statistic))
 
     noisy = statistic(scores, paired.draws)
     groups = min(int(owner[-1]) + 1, _MOST_JACKKNIFE_GROUPS)

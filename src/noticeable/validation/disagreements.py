@@ -29,9 +29,11 @@ def worst_disagreements(
         for side, opposite in ("ab", "ba")
     )
     pairs = both_ways.groupby(["reference", "chosen", "other"], as_index=False).sum()
-    values = scaled.set_index(["reference", "condition"])[[metric, "jnd"]].rename(columns={metric: "score"})
+    if pairs.empty:
+        return pairs
     for role in ("chosen", "other"):
-        pairs = pairs.join(values.add_prefix(f"{role}_"), on=["reference", role])
+        names = {"condition": role, metric: f"{role}_score", "jnd": f"{role}_jnd"}
+        pairs = pairs.merge(scaled[["reference", *names]].rename(columns=names))
     score_gap = (pairs["other_score"] - pairs["chosen_score"]) * (1 if higher_is_better else -1)
     jnd_gap = pairs["other_jnd"] - pairs["chosen_jnd"]
     pairs["severity"] = np.where((score_gap > 0) & (pairs["wins"] > pairs["losses"]), score_gap * jnd_gap, 0)

@@ -32,6 +32,6 @@ def logistic_shape(scores: Floats, human: Floats, *, rising: bool) -> Floats:
         return np.asarray((curve - curve.mean()) / curve.std())
 
     # Between standardised values, the least squared distance is the highest correlation.
-    start = min(_STARTS, key=lambda parameters: -float(shape(parameters) @ target))
+    start = _STARTS[np.argmax([shape(parameters) @ target for parameters in _STARTS])]
     best = least_squares(lambda parameters: shape(parameters) - target, start, bounds=(_LOWEST, _HIGHEST))
     return shape(best.x)

@@ -11,7 +11,8 @@ from noticeable.study.folder import Study
 
 # The report carries its own styles and pictures, and runs no script.
 _POLICY = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'"
+    "Content-Security-Policy": "default-src 'self'; img-src data:; style-src 'unsafe-inline'; "
+    "frame-ancestors 'self'"
 }
 
 

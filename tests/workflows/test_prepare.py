@@ -1,0 +1,167 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from builders import edit_settings, picture, read_export, save_picture
+from PIL import Image
+
+import noticeable as nt
+from noticeable.imaging.codecs import get_codec
+
+
+@pytest.fixture
+def source(images, tmp_path):
+    return shutil.copytree(images, tmp_path / "source")
+
+
+def conditions_of(study):
+    nt.write_report(study)
+    return read_export(study, "conditions")
+
+
+def stages_run(source, study, **options):
+    stages = {}
+    nt.prepare(source, study, on_progress=lambda stage, done, total: stages.update({stage: total}), **options)
+    return stages
+
+
+def test_every_frame_is_its_encode_decoded_and_carries_its_own_score(study):
+    table = conditions_of(study).set_index("condition")
+    assert table.groupby("category").size().to_dict() == {"shapes": 26, "texture": 26}
+    rows = table[table["reference"] == "shapes/two.png"]
+    original = np.asarray(Image.open(study / rows.loc["original", "path"]))
+    assert np.array_equal(original, picture(1))
+    for _, row in rows.drop("original").iterrows():
+        codec = get_codec(row["codec"])
+        encoded = codec.encode(original, int(row["setting"]))
+        shown = np.asarray(Image.open(study / row["path"]))
+        assert np.array_equal(shown, codec.decode(encoded))
+        assert row["bpp"] == pytest.approx(8 * len(encoded) / (96 * 72))
+        for metric in ("ssimulacra2", "ssimulacra2-exact"):
+            assert row[metric] == pytest.approx(nt.score(original, shown, metric=metric), abs=1e-9)
+    assert all(ladder["bpp"].is_monotonic_decreasing for _, ladder in rows.groupby("codec"))
+
+
+def test_bad_files_are_named_and_the_rest_go_on(source, tmp_path, command):
+    (source / "shapes/cut.png").write_bytes((source / "shapes/one.png").read_bytes()[:500])
+    (source / "shapes/.DS_Store").write_bytes(b"\0")
+    (source / "Thumbs.db").write_bytes(b"\0")
+    (source / "shapes/dangling.png").symlink_to("nowhere")
+    save_picture(source / "shapes/speck.png", picture(5, 7, 20))
+    shutil.copy(source / "shapes/one.png", source / "texture/twin.png")
+    save_picture(source / "shapes/one.JPG", picture(6))
+    save_picture(source / "café au lait.png", picture(7))
+    code, out, err = command("prepare", source, tmp_path / "new", "--json")
+    assert code == 0
+    for name in ("cut.png", "dangling.png", "speck.png", "twin.png: a duplicate of shapes/one.png"):
+        assert name in err
+    assert "DS_Store" not in err
+    assert "Thumbs" not in err
+    categories = {row["reference"]: row["category"] for row in json.loads(out)}
+    assert len(categories) == 6
+    assert categories["café au lait.png"] == "uncategorised"
+    assert categories["shapes/one.JPG"] == "shapes"
+
+
+def test_flat_content_is_said_not_to_span_the_range(source, study):
+    save_picture(source / "flat/grey.png", np.full((64, 64, 3), 128, np.uint8))
+    row = nt.prepare(source, study).table.set_index("reference").loc["flat/grey.png"]
+    assert row["conditions"] < 6
+    assert "jpeg_1" in row["note"]
+    assert "(lossless)" in row["note"]
+    assert "does not span the range" in row["note"]
+    assert not conditions_of(study)["path"].duplicated().any()
+
+
+def test_an_interrupted_run_carries_on_to_the_same_study(images, study, tmp_path):
+    def interrupt(stage, done, total):
+        if stage == "Encoding" and done == 11:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        nt.prepare(images, tmp_path / "new", on_progress=interrupt)
+    with pytest.raises(nt.InputError, match="not every image has been encoded"):
+        nt.simulate(tmp_path / "new", answers=1)
+    assert 0 < stages_run(images, tmp_path / "new")["Encoding"] < 16
+    assert conditions_of(tmp_path / "new").equals(conditions_of(study))
+    assert stages_run(images, tmp_path / "new").keys() == {"Cropping"}
+
+
+@pytest.mark.parametrize(
+    ("by", "targets", "tolerance"), [("bpp", [2.5, 4], 0.25), ("ssimulacra2", [55, 65], 3)]
+)
+def test_levels_by_bitrate_or_score(images, tmp_path, command, by, targets, tolerance):
+    levels = f"{by}={targets[0]},{targets[1]}"
+    (tmp_path / "study.toml").write_text("[levels.codecs]\navif = [1]\njxl = [1]\n")
+    assert command("prepare", images, tmp_path, "--levels", levels)[0] == 0
+    encodes = conditions_of(tmp_path).dropna(subset="codec")
+    assert len(encodes) == 16
+    wanted = encodes["level"].map({1: targets[1], 2: targets[0]})
+    assert (encodes[by] - wanted).abs().max() < tolerance
+
+
+def test_a_target_out_of_reach_is_reported(images, tmp_path):
+    notes = nt.prepare(images, tmp_path, levels=("bpp", [0.001])).table["note"]
+    assert notes.str.contains(r"jpeg_1 reaches bpp [\d.]+, not 0.001").all()
+
+
+def test_changes_are_followed_until_there_are_answers(source, study):
+    (source / "shapes/one.png").unlink()
+    assert "Removed shapes/one.png" in nt.prepare(source, study, crop=(40, 32)).notes[0]
+    table = conditions_of(study)
+    assert set(table["width"]) == {40}
+    assert {f"stimuli/{file.name}" for file in (study / "stimuli").iterdir()} == set(table["path"])
+
+
+def test_answers_are_never_orphaned_or_relabelled(source, study):
+    nt.simulate(study, answers=40)
+    before = conditions_of(study)
+    with pytest.raises(nt.InputError, match="another crop or other levels"):
+        nt.prepare(source, study, crop=(40, 32))
+    (source / "shapes/one.png").unlink()
+    save_picture(source / "shapes/two.png", picture(20))
+    save_picture(source / "shapes/three.png", picture(21))
+    notes = " ".join(nt.prepare(source, study).notes)
+    assert "Kept shapes/one.png" in notes
+    assert "two.png: it changed after it was judged" in notes
+    after = conditions_of(study)
+    assert after[after["reference"] != "shapes/three.png"].reset_index(drop=True).equals(before)
+    assert len(after) == len(before) + 13
+    edit_settings(study, "images", crop=[40, 32])
+    with pytest.raises(nt.InputError, match=r"\[images\] or \[levels\] changed"):
+        nt.write_report(study)
+
+
+def test_a_study_inside_its_source_is_not_read_as_images(source):
+    for _ in range(2):
+        assert len(nt.prepare(source, source / "study", levels=("quality", [50])).table) == 4
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["--metric", "ssimulacra"], "Did you mean 'ssimulacra2'?"),
+        (["--crop", "large"], "such as 640x512"),
+        (["--crop", "4x4"], "images.crop"),
+        (["--levels", "quality=900"], "qualities are whole numbers"),
+        (["--levels", "bitrate=1"], "quality, bpp, ssimulacra2"),
+        (["--protocol", "triplets"], "'pair'"),
+    ],
+)
+def test_bad_options_exit_2_and_write_nothing(images, tmp_path, command, options, complaint):
+    code, out, err = command("prepare", images, tmp_path / "new", *options)
+    assert (code, out) == (2, "")
+    assert complaint in err
+    assert not (tmp_path / "new").exists()
+
+
+def test_swapped_or_wrong_folders_are_refused(images, study, tmp_path, command):
+    assert "a study, not a folder of images" in command("prepare", study, images)[2]
+    assert "Give a new or empty folder" in command("prepare", images, images)[2]
+    assert "no such folder" in command("prepare", tmp_path / "absent", study)[2]
+    assert "not a prepared study" in command("report", images)[2]
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/todo.txt").write_text("no picture")
+    assert "None of the files" in command("prepare", tmp_path / "notes", study)[2]
+    assert len(conditions_of(study)) == 52
