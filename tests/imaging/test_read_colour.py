@@ -139,6 +139,24 @@ def test_lossy_jxl_with_a_profile_keeps_its_colour(read):
     assert_allclose(to_linear(image), (green / 255) ** ADOBE_GAMMA @ ADOBE_TO_SRGB.T, atol=0.01)
 
 
+def test_a_profile_gives_the_same_light_for_every_sample_type(read):
+    # The curve starts above zero, which black point compensation undoes.
+    profile = rgb_profile(ADOBE_PRIMARIES, lambda encoded: 0.02 + 0.98 * encoded**2)
+    for stored in (noise(), noise() * np.uint16(257), noise() / np.float32(255)):
+        image = read(by_tifffile(stored, photometric="rgb", iccprofile=profile))
+        assert_allclose(to_linear(image), (noise() / 255) ** 2 @ ADOBE_TO_SRGB.T, atol=3e-4)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_primaries_beyond_the_range_of_cielab_are_not_clipped(read, dtype):
+    prophoto = (0.7347, 0.2653, 0.1596, 0.8404, 0.0366, 0.0001)
+    corners = np.tile(np.eye(3, dtype=np.uint8), (8, 3, 1))
+    by_matrix = read(png_with(corners * 255, gAMA=gama(2), cHRM=chrm(prophoto)))
+    stored = corners * dtype(255 if dtype is np.uint8 else 1)
+    by_profile = read(by_tifffile(stored, photometric="rgb", iccprofile=rgb_profile(prophoto, 2.0)))
+    assert_allclose(to_linear(by_profile), to_linear(by_matrix), atol=3e-4)
+
+
 def test_alpha_survives_a_conversion(read):
     image = read(png_with(noise(4), iCCP=iccp(ADOBE_PROFILE)))
     assert image.alpha.dtype == image.pixels.dtype == np.float32

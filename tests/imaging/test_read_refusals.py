@@ -6,7 +6,7 @@ import zlib
 import imagecodecs
 import numpy as np
 import pytest
-from imaging.image_files import by_pillow, by_tifffile, noise, png_with
+from imaging.image_files import SRGB_PROFILE, by_pillow, by_tifffile, noise, png_with
 from PIL import Image as Pillow
 
 from noticeable.imaging.read import read_image
@@ -35,6 +35,12 @@ def test_a_jpeg_cut_short_and_closed_again(refusal, progressive):
 def test_a_jpeg_with_a_hole_in_it(refusal):
     content = by_pillow(np.tile(noise(), (4, 4, 1)), "JPEG")
     assert "part of the picture is missing" in refusal(content[:1000] + content[2500:])
+
+
+def test_a_tiff_cut_short_inside_its_profile(refusal):
+    content = by_pillow(noise(), "TIFF", compression="tiff_lzw", icc_profile=SRGB_PROFILE)
+    assert content.endswith(SRGB_PROFILE)
+    assert "tags cannot be read" in refusal(content[:-100])
 
 
 def test_one_wrong_byte_in_a_png(refusal):

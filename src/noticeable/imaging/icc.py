@@ -2,13 +2,13 @@
 
 import re
 import struct
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 
-from noticeable.imaging.gamut import GAMUTS, ICC_WHITE, apply_matrix, name_primaries, to_srgb_matrix
+from noticeable.imaging.gamut import GAMUTS, apply_matrix, name_primaries, to_srgb_matrix
 from noticeable.imaging.image import Colour, Primaries, Samples, Transfer
 from noticeable.imaging.samples import full_scale
 from noticeable.imaging.tags import HDR_CICP_TRANSFERS, Conversion, Meaning, from_cicp
@@ -21,9 +21,9 @@ _HDR_NAMES = {
     Transfer.PQ: re.compile(rb"(?<![A-Za-z])(PQ|PeQ)(?![A-Za-z])|(ST|SMPTE)[ ._-]?2084", re.IGNORECASE),
     Transfer.HLG: re.compile(rb"(?<![A-Za-z])HLG(?![A-Za-z])|Hybrid[ -]Log", re.IGNORECASE),
 }
-# CIELAB's L*, a* and b* to the cube roots of X, Y and Z, less 4/29.
-_LAB_TO_ROOTS = np.array([[1 / 116, 1 / 500, 0], [1 / 116, 0, 0], [1 / 116, 0, -1 / 200]])
+_VERSION_2 = b"\x02\x40\0\0"
 _LIGHTEST_BLACK = 0.18
+_AXES = np.eye(3, dtype=np.float32)
 _FIX = "Embed the right profile, or remove it if the image is sRGB."
 
 
@@ -53,7 +53,8 @@ def _fits(space: str, samples: Samples) -> bool:
 def _interpret(profile: bytes, space: str) -> Meaning:
     if space == "cmyk":
         return _conversion(profile, space)
-    if (hdr := _declared_hdr(_tags(profile), space)) is not None:
+    tags = _tags(profile)
+    if (hdr := _declared_hdr(tags, space)) is not None:
         return hdr
     convert = _conversion(profile, space)
     if _is_steeper_than_sdr(convert):
@@ -61,7 +62,29 @@ def _interpret(profile: bytes, space: str) -> Meaning:
             "its ICC profile has an HDR or log curve, and does not say that it is PQ or HLG. "
             "Tag the image as Rec. 2100 with CICP, or convert it to sRGB."
         )
-    return _equivalent_colour(convert, space) or convert
+    if (colour := _equivalent_colour(convert, space)) is not None:
+        return colour
+    is_matrix = space == "rgb" and not any(name.startswith((b"A2B", b"D2B")) for name in tags)
+    return _tabulated(convert) if is_matrix else convert
+
+
+def _tabulated(convert: Conversion) -> Conversion:
+    """The same, faster, for a profile of curves and a matrix: there the channels' light simply adds."""
+
+    @cache
+    def tables(white: int) -> NDArray[np.float32]:
+        light = convert(np.linspace(0, 1, white + 1, dtype=np.float32)[:, None] * _AXES[:, None])
+        light[1:] -= light[0, 0]
+        return light
+
+    def look_up(samples: Samples) -> NDArray[np.float32]:
+        if samples.dtype.kind == "f":
+            return convert(samples)
+        planes = np.moveaxis(np.broadcast_to(samples, (*samples.shape[:2], 3)), 2, 0).astype(np.intp)
+        red, green, blue = map(partial(np.take, axis=0), tables(full_scale(samples)), planes)
+        return np.asarray(red + green + blue)
+
+    return look_up
 
 
 def _conversion(profile: bytes, space: str) -> Conversion:
@@ -84,22 +107,21 @@ def _to_xyz(profile: bytes, space: str, samples: Samples) -> NDArray[np.float32]
         samples = samples.repeat(3, axis=2)
     # Floats keep Little CMS from clipping and from approximating. It takes inks in percent.
     scale = np.float32((100 if space == "cmyk" else 1) / full_scale(samples))
-    lab = imagecodecs.cms_transform(
+    # As version 4, the target would switch the library's black point compensation on.
+    target = imagecodecs.cms_profile("xyz")
+    target = target[:8] + _VERSION_2 + target[12:]
+    return imagecodecs.cms_transform(
         samples * scale,
         profile,
-        # A version 4 target, such as the XYZ profile, would switch the library's compensation on.
-        imagecodecs.cms_profile("lab2"),
+        target,
         colorspace=space,
         planar=False,
-        outcolorspace="lab",
+        outcolorspace="xyz",
         outplanar=False,
         outdtype=np.float32,
         intent=imagecodecs.CMS.INTENT.PERCEPTUAL,
         flags=0,
     )
-    roots = apply_matrix(_LAB_TO_ROOTS, lab) + np.float32(4 / 29)
-    relative = np.where(roots > 6 / 29, roots * roots * roots, (roots - 4 / 29) * (108 / 841))
-    return np.asarray(relative * ICC_WHITE.astype(np.float32), np.float32)
 
 
 def _equivalent_colour(convert: Conversion, space: str) -> Colour | None:
@@ -108,7 +130,7 @@ def _equivalent_colour(convert: Conversion, space: str) -> Colour | None:
     probes = ramp * np.ones(3, np.float32)
     if space == "rgb":
         cube = np.indices((6, 6, 6), np.float32).reshape(3, -1).T / 5
-        probes = np.concatenate([probes, cube, *(ramp * axis for axis in np.eye(3, dtype=np.float32))])
+        probes = np.concatenate([probes, cube, *(ramp * axis for axis in _AXES)])
     found = convert(probes[None])[0]
     for primaries, gamut in GAMUTS.items():
         own = apply_matrix(np.linalg.inv(to_srgb_matrix(gamut.to_icc_xyz())), found)

@@ -1,6 +1,8 @@
 """TIFF, through tifffile."""
 
 import io
+import logging
+import struct
 from typing import Any
 
 import numpy as np
@@ -25,18 +27,16 @@ _COLOUR_CHANNELS: dict[int, int] = {
 _INK_SET_TAG, _CMYK_INKS = 332, 1
 _EXPORT = "Export it as RGB with 8 or 16 bits."
 
+# With no handler, its remarks on a damaged file would be printed ahead of our one message.
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
+
 
 def decode(data: bytes) -> Image:
     with TiffFile(io.BytesIO(data)) as file:
         page = _only_page(file)
         check_size(page.imagewidth, page.imagelength)
+        _check_complete(page, data)
         _check_supported(page)
-        extents = zip(page.dataoffsets, page.databytecounts, strict=True)
-        # tifffile would leave a missing strip black.
-        if sum(start > 0 and 0 < size <= len(data) - start for start, size in extents) < np.prod(
-            page.chunked
-        ):
-            raise EOFError("part of the picture is missing")
         planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]
         stored = np.moveaxis(planes, 0, 2).reshape(page.imagelength, page.imagewidth, -1)
         samples = upright(_samples(page, stored), page.tags.valueof(ORIENTATION_TAG, 1))
@@ -51,6 +51,16 @@ def _only_page(file: TiffFile) -> TiffPage:
         held = "several pages" if pages else "only a preview, as camera raw files do"
         raise InputError(f"it holds {held}. Save the picture that you want as a file of its own.")
     return pages[0]
+
+
+def _check_complete(page: TiffPage, data: bytes) -> None:
+    """tifffile would skip a tag that it cannot read, the profile included, and leave a strip black."""
+    (tag_count,) = struct.unpack_from(page.parent.tiff.tagnoformat, data, page.offset)
+    if len(page.tags) < tag_count:
+        raise ValueError("one of its tags cannot be read")
+    extents = zip(page.dataoffsets, page.databytecounts, strict=True)
+    if sum(start > 0 and 0 < size <= len(data) - start for start, size in extents) < np.prod(page.chunked):
+        raise EOFError("part of the picture is missing")
 
 
 def _check_supported(page: TiffPage) -> None:
