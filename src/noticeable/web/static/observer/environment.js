@@ -2,6 +2,7 @@
 
 import { nextFrame } from "./dom.js";
 
+const RATIO_POLL_MS = 100;
 const TIMED_FRAMES = 30;
 let refreshHz;
 
@@ -9,11 +10,13 @@ const matches = (query) => matchMedia(query).matches;
 
 /** Calls `listener` after a zoom, or a move to a monitor of another density. */
 export function watchPixelRatio(listener) {
-  const changed = () => {
+  let ratio = devicePixelRatio;
+  // Polled, because Chromium does not always announce a change to a `resolution` media query.
+  setInterval(() => {
+    if (ratio === devicePixelRatio) return;
+    ratio = devicePixelRatio;
     listener();
-    watchPixelRatio(listener);
-  };
-  matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", changed, { once: true });
+  }, RATIO_POLL_MS);
 }
 
 /** Takes the median time between frames, which a few dropped ones do not move. */
