@@ -1,7 +1,5 @@
 """Undo, pauses, breaks, viewing conditions and coming back."""
 
-import time
-
 import pytest
 from playwright.sync_api import expect
 
@@ -70,10 +68,10 @@ def test_breaks_come_after_judging_time_and_pauses_take_no_answers(serve, visit)
     observer = visit(server)
     page = observer.page
     observer.begin()
-    start = time.time()
+    start = page.evaluate("Date.now()")
 
     def answer_at(minutes):
-        page.clock.set_system_time(start + 60 * minutes)
+        page.evaluate("(now) => { Date.now = () => now; }", start + 60_000 * minutes)
         return observer.answer("tie")
 
     # Ten minutes away are a break in themselves, so the six count from there.
