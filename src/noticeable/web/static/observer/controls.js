@@ -1,4 +1,4 @@
-// The trial screen's buttons and keys, as a stream of actions. The page's markup says which key does what.
+// The trial screen's buttons and keys, as a stream of actions. Each control's `data-keys` names its keys.
 
 import { Holds } from "./holds.js";
 

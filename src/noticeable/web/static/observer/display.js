@@ -8,8 +8,9 @@ export class Display {
   // The picture's point in the middle of each pane, in its own pixels.
   #centre = { x: 0, y: 0 };
 
-  constructor(stage) {
-    this.panes = [...stage.querySelectorAll("[data-pane]")].map((slot) => new Pane(slot));
+  constructor(stage, paneDescriptions) {
+    this.panes = paneDescriptions.map((description) => new Pane(description));
+    stage.replaceChildren(...this.panes.map((pane) => pane.slot));
     this.canPan = false;
     const layOut = () => this.#layOut();
     const resizes = new ResizeObserver(layOut);

@@ -5,7 +5,11 @@ import { byId, nextFrame } from "./dom.js";
 import { Exposure } from "./exposure.js";
 import { Gestures } from "./gestures.js";
 
-const SIDES = ["left", "right"];
+const PANES = [
+  { name: "left", beside: "Left", stacked: "Top", holdKey: "q" },
+  { name: "right", beside: "Right", stacked: "Bottom", holdKey: "e" },
+];
+const SIDES = PANES.map(({ name }) => name);
 const CHOICES = [...SIDES, "tie"];
 // Longer than a double press takes, and shorter than a look at two pictures.
 const SHORTEST_LOOK_MS = 400;
@@ -13,7 +17,7 @@ const QUESTION = "Which is closer to the original?";
 
 export class PairView {
   #root = byId("trial");
-  #display = new Display(byId("stage"));
+  #display = new Display(byId("stage"), PANES);
   #controls;
   #gestures;
   #status;

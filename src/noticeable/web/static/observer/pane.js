@@ -1,5 +1,7 @@
 // One place for a picture: a stack of image layers, one image pixel to one device pixel.
 
+import { byId } from "./dom.js";
+
 // Lengths come back from the browser with rounding errors smaller than this.
 const SLACK = 0.02;
 
@@ -32,9 +34,14 @@ export class Pane {
   #opening;
   #layers = {};
 
-  constructor(slot) {
+  /** `beside` and `stacked` are its captions in the two layouts, and `holdKey` holds it alone. */
+  constructor({ name, beside, stacked, holdKey }) {
+    const slot = byId("pane").content.firstElementChild.cloneNode(true);
+    Object.assign(slot.dataset, { pane: name, hold: name, keys: holdKey });
+    slot.querySelector(".beside").textContent = beside;
+    slot.querySelector(".stacked").textContent = stacked;
     this.slot = slot;
-    this.name = slot.dataset.pane;
+    this.name = name;
     this.#caption = slot.querySelector("figcaption");
     this.#frame = slot.querySelector(".frame");
     this.#opening = slot.querySelector(".opening");
@@ -43,9 +50,8 @@ export class Pane {
   /** The space for the picture, in whole device pixels. */
   get room() {
     const { width, height } = this.slot.getBoundingClientRect();
-    const lengths = { x: width, y: height - this.#caption.offsetHeight };
     const inPixels = (length) => Math.max(1, Math.floor(length * devicePixelRatio));
-    return { x: inPixels(lengths.x), y: inPixels(lengths.y) };
+    return { x: inPixels(width), y: inPixels(height - this.#caption.offsetHeight) };
   }
 
   /** `layers` are decoded images by name, the lowest first. */
