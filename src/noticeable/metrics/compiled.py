@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -9,7 +10,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime.nrt import rtsys
 from numpy.typing import NDArray
 
 from noticeable.metrics.vector import LANES
@@ -28,7 +30,7 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{_fingerprint()}"
     compiled = _jit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     try:
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
     except RuntimeError:
         logging.getLogger(__name__).info(
             "No folder can hold compiled code, so each run compiles again. Set NUMBA_CACHE_DIR to keep it."
@@ -45,7 +47,7 @@ def inlined(function: Function) -> Function:
 
 def aligned(*shape: int, zeroed: bool = False) -> Floats:
     """A float32 array that starts on a cache line, so that no vector straddles two."""
-    size = 4 * int(np.prod(shape))
+    size = 4 * math.prod(shape)
     raw = (np.zeros if zeroed else np.empty)(size + _CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % _CACHE_LINE
     return raw[start : start + size].view(np.float32).reshape(shape)
@@ -57,6 +59,15 @@ def _fingerprint() -> str:
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
+
+
+class _QuickCache(caching.FunctionCache):
+    """Numba's cache, less its loading of the whole compiler (and SciPy), which cached code does not need."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)  # type: ignore[no-untyped-call]
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
 
 class _Announcer(event.Listener):

@@ -1,18 +1,21 @@
 """Explicit float32 vectors for Numba kernels, on any processor.
 
-A `Vector` is an LLVM vector of any length, which LLVM splits over the registers that the processor
-has; `LANES` fills one register. Every operation rounds as IEEE 754 says and none is reordered or
-fused, so results do not depend on the processor. A plain number may stand in for either operand: it
-is rounded to float32 and repeated. A `Pointer` counts in elements and checks no bounds.
+A `Vector` is one or more of the processor's registers, each of `LANES` floats. An operation on a long
+vector is issued for all its registers before the next begins, which hides latency. Every operation
+rounds as IEEE 754 says, and none is reordered or fused, so results do not depend on the processor. A
+plain number may stand in for any operand: it is rounded to float32 and repeated. A `Pointer` counts
+in elements and checks no bounds.
 
-Everything here works in compiled code only. Each function's body emits its LLVM instructions, and
-the lengths it takes must be compile-time constants.
+Everything here works in compiled code only. Each function's body emits its LLVM instructions; kernels
+call it without `builder`, and with compile-time constants for `lanes` and `stride`.
 """
 
 import inspect
 import operator
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce, wraps
+from itertools import repeat
 from typing import Any
 
 import numba
@@ -31,8 +34,6 @@ Vector = Any
 Pointer = Any
 Quad = tuple[Vector, Vector, Vector, Vector]
 
-_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
-
 
 def _register_lanes() -> int:
     """NOTICEABLE_LANES overrides the choice, so that one machine can test every width."""
@@ -45,11 +46,17 @@ def _register_lanes() -> int:
 
 LANES = _register_lanes()
 
+_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+_FLOATS, _INTS = ir.VectorType(_FLOAT, LANES), ir.VectorType(_INT, LANES)
+
 
 class _VectorType(_types.Type):  # type: ignore[misc]
     def __init__(self, lanes: int) -> None:
         self.lanes = lanes
         super().__init__(f"Vector{lanes}")
+
+    def model(self, manager: Any) -> Any:
+        return ir.ArrayType(_FLOATS, self.lanes // LANES)
 
 
 class _PointerType(_types.Type):  # type: ignore[misc]
@@ -57,16 +64,14 @@ class _PointerType(_types.Type):  # type: ignore[misc]
         self.dtype = dtype
         super().__init__(f"Pointer_{dtype}")
 
-
-@_extending.register_model(_VectorType)
-def _vector_model(manager: Any, kind: _VectorType) -> Any:
-    return _extending.models.PrimitiveModel(manager, kind, ir.VectorType(_FLOAT, kind.lanes))
+    def model(self, manager: Any) -> Any:
+        return manager.lookup(self.dtype).get_data_type().as_pointer()
 
 
-@_extending.register_model(_PointerType)
-def _pointer_model(manager: Any, kind: _PointerType) -> Any:
-    element = manager.lookup(kind.dtype).get_data_type()
-    return _extending.models.PrimitiveModel(manager, kind, element.as_pointer())
+for _kind in (_VectorType, _PointerType):
+    _extending.register_model(_kind)(
+        lambda manager, kind: _extending.models.PrimitiveModel(manager, kind, kind.model(manager))
+    )
 
 
 def _first_vector(*kinds: Any) -> _VectorType | None:
@@ -74,30 +79,38 @@ def _first_vector(*kinds: Any) -> _VectorType | None:
 
 
 def _lower(emit: Callable[..., Any]) -> Callable[..., Any]:
-    """Hand `emit` LLVM values: numbers as vectors beside a vector's operands, lengths as ints."""
+    """Hand `emit` each vector as a list of registers, and take its result in the same form.
+
+    Arguments named a to d are operands, and become vectors if they are numbers.
+    """
     names = list(inspect.signature(emit).parameters)[1:]
 
     def lower(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
-        vector = _first_vector(*signature.args, signature.return_type)
-        arguments = []
-        for name, kind, value in zip(names, signature.args, values, strict=True):
-            if name == "lanes":
-                value = kind.literal_value
-            elif name in ("a", "b", "c", "d") and vector and kind != vector:
-                value = _repeat(builder, context.cast(builder, value, kind, _types.float32), vector.lanes)
-            elif isinstance(kind, _types.Array):
-                value = context.make_array(kind)(context, builder, value).data
-            arguments.append(value)
-        result = emit(builder, *arguments)
-        if isinstance(result, list):
-            return context.make_tuple(builder, signature.return_type, result)
+        def unpack(name: str, kind: Any, value: Any) -> Any:
+            if name in ("lanes", "stride"):
+                return kind.literal_value
+            if isinstance(kind, _VectorType):
+                return _cgutils.unpack_tuple(builder, value)
+            if name in ("a", "b", "c", "d"):
+                register = _repeat(builder, context.cast(builder, value, kind, _types.float32))
+                return [register] * (signature.return_type.lanes // LANES)
+            if isinstance(kind, _types.Array):
+                return context.make_array(kind)(context, builder, value).data
+            return value
+
+        result = emit(builder, *map(unpack, names, signature.args, values))
+        if isinstance(signature.return_type, _types.UniTuple):
+            vectors = [_cgutils.pack_array(builder, [register]) for register in result]
+            return context.make_tuple(builder, signature.return_type, vectors)
+        if isinstance(signature.return_type, _VectorType):
+            return _cgutils.pack_array(builder, result)
         return context.get_dummy_value() if result is None else result
 
     return lower
 
 
 def _instruction(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Make an emitter callable from kernels, without its builder. `result` gives its return type."""
+    """Make an emitter callable from kernels. `result` gives its return type from its arguments' types."""
 
     def define(emit: Callable[..., Any]) -> Callable[..., Any]:
         def typer(context: Any, *kinds: Any) -> Any:
@@ -110,8 +123,22 @@ def _instruction(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], C
     return define
 
 
-_elementwise = _instruction(_first_vector)
+def _each_register(emit: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(emit)
+    def emit_all(builder: Any, *arguments: Any) -> list[Any]:
+        columns = (each if isinstance(each, list) else repeat(each) for each in arguments)
+        return [emit(builder, *operands) for operands in zip(*columns, strict=False)]
+
+    return emit_all
+
+
+def _elementwise(emit: Callable[..., Any]) -> Callable[..., Any]:
+    return _instruction(_first_vector)(_each_register(emit))
+
+
 _statement = _instruction(lambda *_: _types.none)
+_sized = _instruction(lambda *kinds: _VectorType(kinds[-1].literal_value))
+_quad = _instruction(lambda *_: _types.UniTuple(_VectorType(LANES), 4))
 
 
 def _pick(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
@@ -119,44 +146,33 @@ def _pick(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT, len(indices)), indices))
 
 
-def _repeat(builder: Any, number: Any, lanes: int) -> Any:
-    one = builder.insert_element(ir.Constant(ir.VectorType(_FLOAT, 1), ir.Undefined), number, _INT(0))
-    return _pick(builder, one, one, [0] * lanes)
+def _in_fours(builder: Any, pair: Sequence[Any], order: Sequence[int]) -> Any:
+    """Shuffle every four lanes of two registers (0 to 3, and 4 to 7) alike, which is the cheap kind."""
+    lanes = (block + i % 4 + i // 4 * LANES for block in range(0, LANES, 4) for i in order)
+    return _pick(builder, pair[0], pair[1], lanes)
 
 
-def _as_vector(builder: Any, pointer: Any, lanes: int) -> Any:
-    return builder.bitcast(pointer, ir.VectorType(pointer.type.pointee, lanes).as_pointer())
+def _repeat(builder: Any, number: Any) -> Any:
+    one = builder.insert_element(ir.Constant(ir.VectorType(number.type, 1), ir.Undefined), number, _INT(0))
+    return _pick(builder, one, one, [0] * LANES)
 
 
-def _read(builder: Any, pointer: Any, lanes: int) -> Any:
-    return builder.load(_as_vector(builder, pointer, lanes), align=1)
+def _at(builder: Any, pointer: Any, offset: int, lanes: int = LANES) -> Any:
+    return builder.bitcast(builder.gep(pointer, [_INT(offset)]), ir.VectorType(_FLOAT, lanes).as_pointer())
 
 
-def _write(builder: Any, pointer: Any, value: Any) -> None:
-    builder.store(value, _as_vector(builder, pointer, value.type.count), align=1)
+def _read(builder: Any, pointer: Any, offsets: Iterable[int], lanes: int = LANES) -> list[Any]:
+    return [builder.load(_at(builder, pointer, offset, lanes), align=4) for offset in offsets]
 
 
-def _call(builder: Any, name: str, *operands: Any) -> Any:
-    kind = operands[0].type
-    signature = ir.FunctionType(kind, [kind] * len(operands))
-    function = _cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{kind.count}f32")
-    return builder.call(function, operands)
-
-
-def _transpose_fours(builder: Any, rows: Sequence[Any]) -> list[Any]:
-    """Transpose each 4×4 block of four vectors. No element leaves its 128 bits, which is the cheap kind."""
-
-    def weave(first: Any, second: Any, order: Sequence[int]) -> Any:
-        lanes = (block + i % 4 + i // 4 * LANES for block in range(0, LANES, 4) for i in order)
-        return _pick(builder, first, second, lanes)
-
-    halves = [[weave(*rows[i : i + 2], order) for i in (0, 2)] for order in ((0, 4, 1, 5), (2, 6, 3, 7))]
-    return [weave(*pair, order) for pair in halves for order in ((0, 1, 4, 5), (2, 3, 6, 7))]
+def _call(builder: Any, name: str, result: Any, *operands: Any) -> Any:
+    signature = ir.FunctionType(result, [operand.type for operand in operands])
+    return builder.call(_cgutils.get_or_insert_function(builder.module, signature, name), operands)
 
 
 def _define_operator(symbol: Any, instruction: str) -> None:
     _extending.type_callable(symbol)(lambda _: lambda a, b: _first_vector(a, b))
-    lower = _lower(lambda builder, a, b: getattr(builder, instruction)(a, b))
+    lower = _lower(_each_register(lambda builder, a, b: getattr(builder, instruction)(a, b)))
     for kinds in ((_VectorType, _VectorType), (_VectorType, _types.Number), (_types.Number, _VectorType)):
         _extending.lower_builtin(symbol, *kinds)(lower)
 
@@ -177,76 +193,92 @@ def address(builder: Any, array: Any) -> Pointer:
     return array
 
 
-@_instruction(lambda _, lanes: _VectorType(lanes.literal_value))
+@_sized
 def splat(builder: Any, a: Any, lanes: int) -> Vector:
     """The number `a` in every lane."""
     return a
 
 
-@_instruction(lambda _, lanes: _VectorType(lanes.literal_value))
+@_sized
 def load(builder: Any, pointer: Pointer, lanes: int) -> Vector:
-    return _read(builder, pointer, lanes)
+    return _read(builder, pointer, range(0, lanes, LANES))
 
 
 @_statement
-def store(builder: Any, pointer: Pointer, a: Vector) -> None:
-    _write(builder, pointer, a)
+def store(builder: Any, pointer: Pointer, vector: Vector) -> None:
+    for i, register in enumerate(vector):
+        builder.store(register, _at(builder, pointer, i * LANES), align=4)
 
 
-@_instruction(lambda _, lanes: _types.UniTuple(_VectorType(lanes.literal_value), 3))
-def load_rgb(builder: Any, pointer: Pointer, lanes: int) -> list[Vector]:
-    """Split interleaved pixels, of floats or unsigned integers, into three vectors."""
-    samples = _read(builder, pointer, 3 * lanes)
-    channels = [_pick(builder, samples, samples, range(first, 3 * lanes, 3)) for first in range(3)]
-    if samples.type.element == _FLOAT:
-        return channels
-    return [builder.uitofp(channel, ir.VectorType(_FLOAT, lanes)) for channel in channels]
+@_quad
+def load_quad(builder: Any, pointer: Pointer) -> list[Vector]:
+    """Four consecutive vectors of `LANES`."""
+    return _read(builder, pointer, range(0, 4 * LANES, LANES))
 
 
-@_instruction(lambda *_: _types.UniTuple(_VectorType(LANES), 4))
-def load_columns(builder: Any, pointer: Pointer, stride: Any) -> list[Vector]:
+@_statement
+def copy_one(builder: Any, source: Pointer, target: Pointer) -> None:
+    builder.store(builder.load(source), target)
+
+
+@_statement
+def store_quad(builder: Any, pointer: Pointer, quad: Quad) -> None:
+    for i in range(4):
+        builder.store(builder.extract_value(quad, [i, 0]), _at(builder, pointer, i * LANES), align=4)
+
+
+@_quad
+def load_columns(builder: Any, pointer: Pointer, stride: int) -> list[Vector]:
     """Four neighbouring columns of `LANES` rows, one vector a column."""
-    rows = [
-        _read(builder, builder.gep(pointer, [builder.mul(stride, stride.type(y))]), 4) for y in range(LANES)
-    ]
     stacked = []
     for first in range(4):
-        parts = rows[first::4]
-        while len(parts) > 1:
-            pairs = zip(parts[::2], parts[1::2], strict=True)
-            parts = [_pick(builder, low, high, range(2 * low.type.count)) for low, high in pairs]
-        stacked += parts
-    return _transpose_fours(builder, stacked)
+        rows = _read(builder, pointer, range(first * stride, LANES * stride, 4 * stride), 4)
+        while len(rows) > 1:
+            pairs = zip(rows[::2], rows[1::2], strict=True)
+            rows = [_pick(builder, low, high, range(2 * low.type.count)) for low, high in pairs]
+        stacked += rows
+    halves = stacked[:2], stacked[2:]
+    woven = [[_in_fours(builder, pair, order) for pair in halves] for order in ((0, 4, 1, 5), (2, 6, 3, 7))]
+    return [_in_fours(builder, pair, order) for pair in woven for order in ((0, 1, 4, 5), (2, 3, 6, 7))]
+
+
+@_instruction(lambda *_: _VectorType(LANES))
+def load_block_sums(builder: Any, pointer: Pointer, stride: int) -> Vector:
+    """The sums of `LANES` blocks of 2×2, each added in reading order."""
+    rows = [_read(builder, pointer, (row, row + LANES)) for row in (0, stride)]
+    corners = [_in_fours(builder, row, order) for row in rows for order in ((0, 2, 4, 6), (1, 3, 5, 7))]
+    sums = reduce(builder.fadd, corners)
+    in_order = (half + block + i for half in (0, 2) for block in range(0, LANES, 4) for i in (0, 1))
+    return [_pick(builder, sums, sums, in_order)]
 
 
 @_statement
-def store_columns(builder: Any, pointer: Pointer, stride: Any, columns: Quad) -> None:
-    """The reverse of `load_columns`."""
-    stacked = _transpose_fours(builder, _cgutils.unpack_tuple(builder, columns))
-    for y in range(LANES):
-        row = _pick(builder, stacked[y % 4], stacked[y % 4], range(y - y % 4, y - y % 4 + 4))
-        _write(builder, builder.gep(pointer, [builder.mul(stride, stride.type(y))]), row)
+def look_up(builder: Any, target: Pointer, table: Pointer, indices: Pointer, stride: int, lanes: int) -> None:
+    """target[i] = table[indices[i·stride]] for unsigned indices, without using the vector units."""
+    target, table = (builder.bitcast(pointer, _INT.as_pointer()) for pointer in (target, table))
+    for i in range(lanes):
+        index = builder.zext(builder.load(builder.gep(indices, [_INT(i * stride)])), _INT)
+        builder.store(builder.load(builder.gep(table, [index])), builder.gep(target, [_INT(i)]))
 
 
 @_statement
 def prefetch(builder: Any, pointer: Pointer) -> None:
     """Ask for a cache line ahead of its use. Any address is harmless."""
-    byte_pointer = ir.IntType(8).as_pointer()
-    signature = ir.FunctionType(ir.VoidType(), [byte_pointer, _INT, _INT, _INT])
-    function = _cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
-    read, second_level, data = _INT(0), _INT(2), _INT(1)
-    builder.call(function, [builder.bitcast(pointer, byte_pointer), read, second_level, data])
+    line = builder.bitcast(pointer, ir.IntType(8).as_pointer())
+    reading, second_level, data = _INT(0), _INT(2), _INT(1)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), line, reading, second_level, data)
 
 
-@_instruction(lambda a: _types.UniTuple(_VectorType(a.lanes // 2), 2))
-def evens_and_odds(builder: Any, a: Vector) -> list[Vector]:
-    return [_pick(builder, a, a, range(first, a.type.count, 2)) for first in range(2)]
+@_elementwise
+def between(builder: Any, a: Vector, b: Vector) -> Vector:
+    """What a load at p + 1 would give, from those at p and p + 2: cheaper than a misaligned load."""
+    return _in_fours(builder, (a, b), (1, 2, 5, 6))
 
 
 @_elementwise
 def fma(builder: Any, a: Vector, b: Vector, c: Vector) -> Vector:
     """a·b + c, rounded once. A processor without the instruction does it slowly, in software."""
-    return _call(builder, "fma", a, b, c)
+    return _call(builder, f"llvm.fma.v{LANES}f32", _FLOATS, a, b, c)
 
 
 @_elementwise
@@ -256,7 +288,7 @@ def negated(builder: Any, a: Vector) -> Vector:
 
 @_elementwise
 def absolute(builder: Any, a: Vector) -> Vector:
-    return _call(builder, "fabs", a)
+    return _call(builder, f"llvm.fabs.v{LANES}f32", _FLOATS, a)
 
 
 @_elementwise
@@ -266,14 +298,20 @@ def where_greater(builder: Any, a: Vector, b: Vector, c: Vector, d: Vector) -> V
 
 
 @_elementwise
+def read_bits(builder: Any, a: Vector) -> Vector:
+    """Each float's bits, read as a signed integer and rounded to a float: roughly a scaled logarithm."""
+    return builder.sitofp(builder.bitcast(a, _INTS), _FLOATS)
+
+
+@_elementwise
+def from_bits(builder: Any, a: Vector) -> Vector:
+    """The reverse of `read_bits`."""
+    return builder.bitcast(builder.fptosi(a, _INTS), _FLOATS)
+
+
+@_elementwise
 def from_exponent(builder: Any, a: Vector, base: Any, step: Any) -> Vector:
     """The float whose bits are base − step·(a's biased exponent), for a ≥ 0: a first guess at a power."""
-    integers = ir.VectorType(_INT, a.type.count)
-    base, step = (
-        builder.bitcast(
-            _repeat(builder, builder.bitcast(builder.trunc(n, _INT), _FLOAT), a.type.count), integers
-        )
-        for n in (base, step)
-    )
-    exponent = builder.lshr(builder.bitcast(a, integers), ir.Constant(integers, [23] * a.type.count))
-    return builder.bitcast(builder.sub(base, builder.mul(exponent, step)), a.type)
+    base, step, shift = (_repeat(builder, builder.trunc(n, _INT)) for n in (base, step, base.type(23)))
+    exponent = builder.lshr(builder.bitcast(a, _INTS), shift)
+    return builder.bitcast(builder.sub(base, builder.mul(exponent, step)), _FLOATS)

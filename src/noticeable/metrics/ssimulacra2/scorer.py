@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from noticeable.imaging.image import Image, Samples
-from noticeable.metrics.ssimulacra2.pyramid import Pyramid, Source
+from noticeable.metrics.ssimulacra2.layer import Source
+from noticeable.metrics.ssimulacra2.pyramid import Pyramid
 
 _DARK_AND_LIGHT = (0.1, 0.9)
 _MID_GREY = (0.5,)

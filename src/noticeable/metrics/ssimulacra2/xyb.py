@@ -1,171 +1,186 @@
 """A band of pixels to tiles of the X, Y and B planes, and to the next scale's linear light.
 
-The order of operations is libjxl's. Its blur amplifies a difference in the last bit of a sample
-into hundredths of a point, so nothing here may be rearranged.
+Linear light is held as three consecutive tiles: red, green and blue.
 """
 
-import numpy as np
+from collections.abc import Callable
 
-from noticeable.imaging.image import Samples
+import numpy as np
+from numpy.typing import NDArray
+
 from noticeable.metrics.compiled import Floats, inlined, kernel
-from noticeable.metrics.ssimulacra2.tiles import LEAD, LINE, ROWS, STORED_TILE, STRIP, TILE
+from noticeable.metrics.ssimulacra2 import colour
+from noticeable.metrics.ssimulacra2.tiles import LEAD, ROWS, STORED_TILE, STRIP, TILE
 from noticeable.metrics.vector import (
     LANES,
     Pointer,
     Vector,
     address,
-    evens_and_odds,
-    fma,
-    from_exponent,
+    copy_one,
     load,
-    load_rgb,
-    negated,
+    load_block_sums,
+    look_up,
     prefetch,
     store,
     where_greater,
 )
 
-SCRATCH = 3 * TILE
+# A tile's cone responses, the estimates of their roots, and its linear light.
+_ESTIMATES, _LIGHT, SCRATCH = 3 * TILE, 6 * TILE, 9 * TILE
 
-_BIAS = 0.0037930732552754493
-_BIAS_ROOT = float(np.float32(_BIAS)) ** (1 / 3)
 _COLUMN_NUMBERS = np.arange(STRIP, dtype=np.float32)
-_PAIR = 2 * LANES
-# A cube root is one long chain of dependent steps; several registers' worth hide its latency.
-_ROOTS = 4 * LANES
-
-
-def _remainder(first: float, second: float) -> float:
-    return float(np.float32(1) - np.float32(first) - np.float32(second))
-
-
-_LONG = (0.3, _remainder(0.078, 0.3), 0.078)
-_MEDIUM = (0.23, _remainder(0.078, 0.23), 0.078)
-_SHORT = (0.2434226892454782, 0.2047674442449682, _remainder(0.2434226892454782, 0.2047674442449682))
+_HALF = STRIP // 2
 
 
 @kernel
-def convert_srgb(
-    pixels: Samples, unit: float, planes: Floats, halved: Floats, top: int, scratch: Floats
+def linearise(samples: Floats) -> None:
+    """sRGB to linear light, in place. The size must be a multiple of `STRIP`."""
+    for i in range(0, samples.size, STRIP):
+        store(address(samples) + i, colour.srgb_to_linear(load(address(samples) + i, STRIP)))
+
+
+@kernel
+def convert_integers(
+    pixels: NDArray[np.generic],
+    table: Floats,
+    planes: Floats,
+    halved: Floats,
+    top: int,
+    scratch: Floats,
+    exact: bool,
 ) -> None:
-    """Convert the band at row `top`, given as contiguous sRGB `pixels` in which white is 1 / `unit`."""
-    rows, width = pixels.shape[:2]
-    linear = address(scratch)
-    # The last tile reads from a copy, since a whole vector would run past the end of the array.
-    whole = width // STRIP
-    rest = np.zeros((ROWS, STRIP, 3), pixels.dtype)
-    for y in range(rows):
-        for x in range(width - whole * STRIP):
-            for channel in range(3):
-                rest[y, x, channel] = pixels[y, whole * STRIP + x, channel]
-    for strip in range((width + STRIP - 1) // STRIP):
-        source = address(pixels) + 3 * STRIP * strip if strip < whole else address(rest)
-        stride = 3 * (width if strip < whole else STRIP)
-        for y in range(rows):
-            prefetch(source + (y * stride + 12 * STRIP))
-            for x in range(0, STRIP, LANES):
-                red, green, blue = load_rgb(source + (y * stride + 3 * x), LANES)
-                target = linear + (y * STRIP + x)
-                store(target, _linearise(red * unit))
-                store(target + TILE, _linearise(green * unit))
-                store(target + 2 * TILE, _linearise(blue * unit))
-        _convert_tile(scratch, strip, rows, width, planes, halved, top)
-    # Numba frees an array after its last mention, and knows nothing of pointers into it.
-    rest[0, 0, 0] = 0
+    """Convert the band at row `top` of contiguous `pixels`, at least `STRIP` wide, through `table`."""
+    rows, width = min(ROWS, pixels.shape[0] - top), pixels.shape[1]
+    light, plane_length = address(scratch) + _LIGHT, planes.shape[1] * STORED_TILE
+    for strip in range(planes.shape[1]):
+        left = strip * STRIP
+        columns = min(STRIP, width - left)
+        # The rest were each looked up while the tile before was converted.
+        if strip == 0 or columns < STRIP:
+            for y in range(rows):
+                for x in range(columns):
+                    for channel in range(3):
+                        sample = pixels[top + y, left + x, channel]
+                        scratch[_LIGHT + channel * TILE + y * STRIP + x] = table[sample]
+        _halve(light, strip, rows, columns, halved, top)
+        following = address(pixels) + 3 * (top * width + min(left + STRIP, width - STRIP))
+        upcoming = (following, width, rows, address(table), light)
+        target = address(planes) + (strip * STORED_TILE + LEAD)
+        if exact:
+            _exact_looking_up(light, address(scratch), target, plane_length, upcoming)
+        else:
+            _libjxl_looking_up(light, address(scratch), target, plane_length, upcoming)
+        _clear_outside(target, plane_length, rows, columns)
 
 
 @kernel
 def convert_linear(
-    light: Floats, rows: int, width: int, planes: Floats, halved: Floats, top: int, scratch: Floats
+    light: Floats,
+    rows: int,
+    width: int,
+    planes: Floats,
+    halved: Floats,
+    top: int,
+    scratch: Floats,
+    exact: bool,
 ) -> None:
     """Convert the band at row `top`, given as linear `light` of shape (strips, 3, ROWS, STRIP)."""
-    for strip in range((width + STRIP - 1) // STRIP):
-        source = address(light) + 3 * TILE * strip
-        for i in range(0, 3 * TILE, LINE):
-            prefetch(source + (3 * TILE + i))
-            store(address(scratch) + i, load(source + i, LINE))
-        _convert_tile(scratch, strip, rows, width, planes, halved, top)
+    plane_length = planes.shape[1] * STORED_TILE
+    for strip in range(planes.shape[1]):
+        tile, columns = address(light) + 3 * TILE * strip, min(STRIP, width - strip * STRIP)
+        _halve(tile, strip, rows, columns, halved, top)
+        target = address(planes) + (strip * STORED_TILE + LEAD)
+        if exact:
+            _exact_prefetching(tile, address(scratch), target, plane_length, tile + 3 * TILE)
+        else:
+            _libjxl_prefetching(tile, address(scratch), target, plane_length, tile + 3 * TILE)
+        _clear_outside(target, plane_length, rows, columns)
 
 
 @inlined
-def _linearise(encoded: Vector) -> Vector:
-    """The sRGB curve as a ratio of quartics."""
-    above = fma(fma(encoded, 0.8210152774, 0.7961564959), encoded, 0.1624820318)
-    above = fma(fma(above, encoded, 0.01043637593), encoded, 0.0002200248328)
-    below = fma(fma(encoded, 0.006521209011, -0.05512498495), encoded, 0.498752835)
-    below = fma(fma(below, encoded, 1.076976492), encoded, 0.263184697)
-    return where_greater(encoded, 0.04045, above / below, encoded * (1 / 12.92))
-
-
-@inlined
-def _convert_tile(
-    scratch: Floats, strip: int, rows: int, width: int, planes: Floats, halved: Floats, top: int
-) -> None:
-    """Turn the linear tile in `scratch` into X, Y and B, which are zero outside the image."""
-    tile = address(scratch)
-    columns = min(STRIP, width - strip * STRIP)
+def _halve(light: Pointer, strip: int, rows: int, columns: int, halved: Floats, top: int) -> None:
+    """Fill a quarter of a tile of `halved`. An odd last column or row is repeated."""
     if columns % 2:
         for row in range(0, 3 * TILE, STRIP):
-            store(tile + (row + columns), load(tile + (row + columns - 1), 1))
+            copy_one(light + (row + columns - 1), light + (row + columns))
     if rows % 2:
         for channel in range(0, 3 * TILE, TILE):
-            store(tile + (channel + rows * STRIP), load(tile + (channel + (rows - 1) * STRIP), STRIP))
-    if rows:
-        quarter = (top // ROWS % 2) * TILE // 2 + strip % 2 * STRIP // 2
-        _halve(
-            tile, address(halved) + ((top // (2 * ROWS) * halved.shape[1] + strip // 2) * 3 * TILE + quarter)
-        )
+            store(light + (channel + rows * STRIP), load(light + (channel + (rows - 1) * STRIP), STRIP))
+    band = top // ROWS
+    tile = address(halved) + (band // 2 * halved.shape[1] + strip // 2) * 3 * TILE
+    quarter = tile + (band % 2 * TILE // 2 + strip % 2 * _HALF)
+    for row in range(0, TILE, 2 * STRIP):
+        for channel in range(0, 3 * TILE, TILE):
+            prefetch(quarter + (3 * TILE + channel + row // 2))
+            for x in range(0, STRIP, 2 * LANES):
+                mean = load_block_sums(light + (channel + row + x), STRIP) * 0.25
+                store(quarter + (channel + (row + x) // 2), mean)
 
-    for i in range(0, TILE, LANES):
-        rgb = load(tile + i, LANES), load(tile + (TILE + i), LANES), load(tile + (2 * TILE + i), LANES)
-        store(tile + i, _mix(rgb, _LONG))
-        store(tile + (TILE + i), _mix(rgb, _MEDIUM))
-        store(tile + (2 * TILE + i), _mix(rgb, _SHORT))
-    for i in range(0, 3 * TILE, _ROOTS):
-        store(tile + i, _compress(load(tile + i, _ROOTS)))
 
-    target = address(planes) + (strip * STORED_TILE + LEAD)
-    plane = planes.shape[1] * STORED_TILE
-    for i in range(0, TILE, LANES):
-        long, medium = load(tile + i, LANES), load(tile + (TILE + i), LANES)
-        luma = (long + medium) * 0.5
-        # Halving is exact, so 7·d rounds as 14·(d/2) does.
-        store(target + i, (long - medium) * 7.0 + 0.42)
-        store(target + (plane + i), luma + 0.01)
-        store(target + (2 * plane + i), (load(tile + (2 * TILE + i), LANES) - luma) + 0.55)
+@inlined
+def _clear_outside(target: Pointer, plane_length: int, rows: int, columns: int) -> None:
+    """The blurs count on zeros outside the image."""
     if columns < STRIP or rows < ROWS:
         numbers = load(address(_COLUMN_NUMBERS), STRIP)
-        for channel in range(3):
+        for plane in range(3):
             for y in range(ROWS):
-                line = target + (channel * plane + y * STRIP)
+                line = target + (plane * plane_length + y * STRIP)
                 store(line, where_greater(columns if y < rows else 0, numbers, load(line, STRIP), 0.0))
 
 
-@inlined
-def _halve(tile: Pointer, target: Pointer) -> None:
-    for channel in range(0, 3 * TILE, TILE):
-        for row in range(0, TILE, 2 * STRIP):
-            for x in range(0, STRIP, _PAIR):
-                top_left, top_right = evens_and_odds(load(tile + (channel + row + x), _PAIR))
-                bottom_left, bottom_right = evens_and_odds(load(tile + (channel + row + STRIP + x), _PAIR))
-                mean = (top_left + top_right + bottom_left + bottom_right) * 0.25
-                store(target + (channel + (row + x) // 2), mean)
+def _converter(
+    estimate: Callable[[Vector], Vector],
+    finish: Callable[[Vector, Vector], Vector],
+    fetch: Callable[..., None],
+) -> Callable[..., None]:
+    """Compile a tile's conversion. It busies only the vector units, so `fetch` readies the next tile."""
+
+    @inlined
+    def convert_tile(
+        light: Pointer, cones: Pointer, target: Pointer, plane_length: int, upcoming: object
+    ) -> None:
+        for i in range(0, TILE, LANES):
+            rgb = load(light + i, LANES), load(light + (TILE + i), LANES), load(light + (2 * TILE + i), LANES)
+            for channel, response in enumerate(colour.cone_responses(rgb)):
+                store(cones + (channel * TILE + i), response)
+        for y in range(ROWS):
+            for channel in range(3):
+                line = cones + (channel * TILE + y * STRIP)
+                store(line + _ESTIMATES, estimate(load(line, STRIP)))
+                fetch(upcoming, channel, y, 0)
+        for y in range(ROWS):
+            line = cones + y * STRIP
+            long = finish(load(line, STRIP), load(line + _ESTIMATES, STRIP))
+            fetch(upcoming, 0, y, _HALF)
+            medium = finish(load(line + TILE, STRIP), load(line + (_ESTIMATES + TILE), STRIP))
+            fetch(upcoming, 1, y, _HALF)
+            short = finish(load(line + 2 * TILE, STRIP), load(line + (_ESTIMATES + 2 * TILE), STRIP))
+            fetch(upcoming, 2, y, _HALF)
+            for plane, values in enumerate(colour.opponent_planes(long, medium, short)):
+                store(target + (plane * plane_length + y * STRIP), values)
+
+    return convert_tile
 
 
 @inlined
-def _mix(rgb: tuple[Vector, Vector, Vector], weights: tuple[float, float, float]) -> Vector:
-    mixed = fma(weights[0], rgb[0], fma(weights[1], rgb[1], fma(weights[2], rgb[2], _BIAS)))
-    return where_greater(0.0, mixed, 0.0, mixed)
+def _look_up_half_row(
+    upcoming: tuple[Pointer, int, int, Pointer, Pointer], channel: int, y: int, x: int
+) -> None:
+    pixels, width, rows, table, light = upcoming
+    source = pixels + 3 * (width * min(y, rows - 1) + x)
+    if channel == 0:
+        prefetch(source + 9 * STRIP)
+    look_up(light + (channel * TILE + y * STRIP + x), table, source + channel, 3, _HALF)
 
 
 @inlined
-def _compress(x: Vector) -> Vector:
-    """∛x − ∛bias, by Newton's method for the inverse cube root."""
-    root = where_greater(x, 0.0, from_exponent(x, 0x54800000, 0x2AAAAA), 0.0)
-    third = x * (-1 / 3)
-    for _ in range(3):
-        square = root * root
-        root = fma(third, square * square, root * (4 / 3))
-    square = root * root
-    root = fma(1 / 3, fma(negated(x), square * square, root), root)
-    return fma(root * root, x, -_BIAS_ROOT)
+def _prefetch_half_row(upcoming: Pointer, channel: int, y: int, x: int) -> None:
+    prefetch(upcoming + (channel * TILE + y * STRIP + x))
+
+
+_EXACT = (colour.estimate_root, colour.finish_root)
+_LIBJXL = (colour.estimate_root_as_libjxl, colour.finish_root_as_libjxl)
+_exact_looking_up = _converter(*_EXACT, _look_up_half_row)
+_libjxl_looking_up = _converter(*_LIBJXL, _look_up_half_row)
+_exact_prefetching = _converter(*_EXACT, _prefetch_half_row)
+_libjxl_prefetching = _converter(*_LIBJXL, _prefetch_half_row)
