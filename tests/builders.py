@@ -10,6 +10,8 @@ from PIL import Image
 from noticeable.sampling.balanced import BalancedPairs
 from noticeable.sampling.simulated import SimulatedObserver
 
+_PLAIN = {"weight": 1.0, "observer": "simulated", "protocol": "pair"}
+
 
 def picture(seed, width=96, height=72):
     """Coloured blocks under fine grain, which no codec keeps losslessly."""
@@ -57,10 +59,10 @@ def simulated_answers(truth, each, seed):
         reference, a, b = question = pairs.ask()
         pairs.tell(question)
         rows.append((*question, observer.better(jnd.get((reference, a), 0), jnd.get((reference, b), 0))))
-    return pd.DataFrame(rows, columns=["reference", "a", "b", "better"]).assign(weight=1.0)
+    return pd.DataFrame(rows, columns=["reference", "a", "b", "better"]).assign(**_PLAIN)
 
 
 def votes(*tallies, reference="r"):
     """An answers table from tuples of a, b, which was better, and how often."""
-    rows = [(reference, a, b, better, 1.0) for a, b, better, count in tallies for _ in range(count)]
-    return pd.DataFrame(rows, columns=["reference", "a", "b", "better", "weight"])
+    rows = [(reference, a, b, better) for a, b, better, count in tallies for _ in range(count)]
+    return pd.DataFrame(rows, columns=["reference", "a", "b", "better"]).assign(**_PLAIN)

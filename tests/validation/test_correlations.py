@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 from builders import ladders, simulated_answers
 
+import noticeable as nt
 from noticeable.sampling.simulated import truth_from_levels
-from noticeable.scaling.comparisons import gather
-from noticeable.scaling.free import learn_davidson
+from noticeable.scaling.fit import Evidence, Options
+from noticeable.scaling.free import free_scales, learn_davidson
 from noticeable.validation.correlations import Paired, correlate
 from noticeable.validation.table import validation_table
 
@@ -48,12 +49,10 @@ def test_the_pooled_interval_counts_references_and_not_conditions():
 
 
 def validate(truth, answers, **higher_is_better):
-    model = learn_davidson(gather(answers))
-    return (
-        validation_table(truth, answers, model, higher_is_better, synthetic_votes=200)
-        .set_index(["metric", "scope", "group"])
-        .sort_index()
-    )
+    evidence = Evidence(answers, truth)
+    model = learn_davidson(free_scales(evidence, Options()))
+    table = validation_table(evidence, model, higher_is_better, synthetic_votes=200)
+    return table.set_index(["metric", "scope", "group"]).sort_index()
 
 
 def test_direction_scope_and_synthetic_votes():
@@ -79,9 +78,8 @@ def test_direction_scope_and_synthetic_votes():
 def test_guessing_is_undecided_whatever_the_metric_does():
     truth = ladders(6).assign(jnd=0.0)
     answers = simulated_answers(truth, 48, 1)
-    model = learn_davidson(gather(answers))
     # A metric that is the exact opposite of the noise.
-    unlucky = np.concatenate([model.scale(one).jnd[1:] for one in gather(answers)])
+    unlucky = truth[["reference", "condition"]].merge(nt.scale(answers).table)["jnd"]
     table = validate(truth.assign(unlucky=unlucky), answers, unlucky=True)
     assert table["srocc"].max() < -0.99
     assert set(table["verdict"]) == {"undecided"}

@@ -21,7 +21,10 @@ def test_a_category_where_the_metric_is_backwards_is_called_inverted(study):
     assert rows.loc["shapes", ["srocc_high", "plcc_high"]].max() < -0.5
     assert rows.loc["texture", ["srocc_low", "plcc_low"]].min() > 0.5
     assert rows.loc["shapes", "srocc_synthetic"] > 0, "synthetic votes hide an inversion"
-    assert report.summary[0] == "In simulated answers, SSIMULACRA 2 is inverted on shapes."
+    assert (
+        report.summary[0]
+        == "In simulated answers, SSIMULACRA 2 is inverted on shapes, at least for these images."
+    )
     page = report.page.read_text(encoding="utf-8")
     assert page.count("The metric prefers") >= 2
     assert "noise alone makes a perfect metric look poor" in page

@@ -9,6 +9,7 @@ from noticeable.cli.output import remark
 from noticeable.cli.prepare import prepare
 from noticeable.cli.report import report
 from noticeable.cli.run import run
+from noticeable.cli.scale import scale
 from noticeable.cli.score import score
 from noticeable.cli.serve import serve
 from noticeable.cli.simulate import simulate
@@ -21,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run, prepare, serve, simulate, report, score):
+for command in (run, prepare, serve, simulate, report, score, scale):
     app.command()(command)
 
 

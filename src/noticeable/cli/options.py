@@ -5,8 +5,28 @@ from typing import Annotated
 
 import typer
 
+from noticeable.support.errors import InputError
+
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
 
 StudyArgument = Annotated[Path, typer.Argument(help="The study's folder.")]
 PortOption = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on; 0 picks a free one.")]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="OURS=THEIRS", help="Read our column from another header."),
+]
+ChosenOption = Annotated[
+    str | None,
+    typer.Option(metavar="better|worse", help="Which side the answers name, if the file does not say."),
+]
+
+
+def parse_columns(options: list[str] | None) -> dict[str, str]:
+    columns = {}
+    for option in options or ():
+        ours, _, theirs = option.partition("=")
+        if not ours or not theirs:
+            raise InputError(f"--column {option}: give our name and the file's, such as observer=subject_id.")
+        columns[ours] = theirs
+    return columns

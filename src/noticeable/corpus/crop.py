@@ -41,8 +41,6 @@ def cut_reference(path: Path, settings: ImageSettings) -> Crop:
     image = read_image(path)
     if image.colour.is_hdr:
         raise InputError(f"{path}: an HDR image, and studies show SDR only. Supply an SDR rendition.")
-    if min(image.width, image.height) < SMALLEST_SIDE:
-        raise InputError(f"{path}: {image.width}×{image.height} pixels is too small. Supply at least 8×8.")
     pixels = to_srgb8(flatten(image, settings.background))
     rows, columns = busiest_window(_detail(pixels), *settings.crop)
     return Crop(np.ascontiguousarray(pixels[rows, columns]), columns.start, rows.start)

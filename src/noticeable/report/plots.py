@@ -11,6 +11,8 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFor
 
 from noticeable.metrics.registry import Metric
 from noticeable.report.html import data_url
+from noticeable.scaling.fit import OK
+from noticeable.tables.names import ORIGINAL
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
@@ -63,6 +65,70 @@ def rate_distortion(
     return _svg(figure)
 
 
+def scale_values(rows: pd.DataFrame, colours: Mapping[str, str], *, simulated: bool) -> str:
+    """One reference's values with their intervals: a line per ladder, or else a bar per condition."""
+    value, label = ("mos", "opinion score") if "mos" in rows else ("jnd", "JND")
+    rows = rows.dropna(subset=value)
+    figure, (axes,) = _figure(1, simulated=simulated)
+    encodes = rows[rows["condition"] != ORIGINAL]
+    if (
+        {"codec", "level"} <= set(rows)
+        and len(encodes)
+        and encodes[["codec", "level"]].notna().all(axis=None)
+    ):
+        for codec, ladder in encodes.groupby("codec"):
+            axes.vlines(
+                ladder["level"], ladder["low"], ladder["high"], color=colours[str(codec)], alpha=0.3, lw=1.5
+            )
+            axes.plot(ladder["level"], ladder[value], "o-", color=colours[str(codec)], ms=3.5, lw=1.3)
+        axes.set(xlabel="level", ylabel=label)
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    else:
+        rows, rank = rows.sort_values(value), range(1, len(rows) + 1)
+        axes.vlines(rank, rows["low"], rows["high"], color=_COLOURS[0], alpha=0.3, lw=1.5)
+        axes.plot(rank, rows[value], "o", color=_COLOURS[0], ms=3.5)
+        axes.set(xlabel="conditions, in the order of their values", ylabel=label, xticks=[])
+    return _svg(figure)
+
+
+def aic3_fit(
+    rows: pd.DataFrame,
+    curves: pd.DataFrame,
+    residuals: pd.DataFrame,
+    colours: Mapping[str, str],
+    *,
+    simulated: bool,
+) -> str:
+    """One reference: the curves with the free values, boosted against plain, and the residuals."""
+    figure, (fit, boosting, misfit) = _figure(3, simulated=simulated)
+    axis = "bpp" if curves["bpp"].notna().any() else "level"
+    any_sound = (curves["status"] == OK).any()
+    for codec, curve in curves.groupby("codec"):
+        colour, own = colours[str(codec)], rows[rows["codec"] == codec]
+        if curve["status"].iloc[0] == OK or not any_sound:
+            fit.fill_between(curve[axis], curve["low"], curve["high"], color=colour, alpha=0.15, lw=0)
+            fit.plot(curve[axis], curve["jnd"], color=colour, lw=1.4)
+            fit.plot(own[axis], own["free_jnd"], "o", color=colour, ms=3.5)
+            boosting.plot(own["plain_jnd"], own["boosted_jnd"], "o", color=colour, ms=3.5)
+            boosting.plot(curve["jnd"], curve["boosted_jnd"], color=colour, lw=1.4)
+    fit.set(xlabel="bits per pixel" if axis == "bpp" else "level", ylabel=_JND_LABEL)
+    boosting.axline((0, 0), slope=1, color="#999999", lw=0.8, ls=":")
+    boosting.set(xlabel="plain JND", ylabel="boosted JND")
+    for protocol, own in residuals.groupby("protocol"):
+        misfit.plot(
+            own["fitted"],
+            own["residual"],
+            "o",
+            color=_INK,
+            ms=3.5,
+            alpha=0.6,
+            mfc=_INK if protocol == "boosted" else "none",
+        )
+    misfit.axhspan(-2, 2, color=_FAINT, alpha=0.5, lw=0)
+    misfit.set(xlabel="fitted share of the answers", ylabel="deviance residual")
+    return _svg(figure)
+
+
 def _figure(panels: int, *, simulated: bool) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(3.3 * panels, 2.7))
     all_axes = []
@@ -74,7 +140,7 @@ def _figure(panels: int, *, simulated: bool) -> tuple[Figure, list[Axes]]:
         axes.grid(color=_FAINT, lw=0.6)
         axes.set_axisbelow(True)
         for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
         all_axes.append(axes)
     if simulated:
         corner = all_axes[0].transAxes

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from noticeable.metrics.registry import Metric, get_metric
-from noticeable.scaling.comparisons import fitted_rows, gather
-from noticeable.scaling.free import FreeModel, learn_davidson
-from noticeable.scaling.table import scale_table
+from noticeable.scaling.comparisons import fitted_rows
+from noticeable.scaling.fit import NOT_CONNECTED, Evidence, Options
+from noticeable.scaling.free import FreeModel, describe_free, free_scales, learn_davidson
 from noticeable.study import answers, catalogue
 from noticeable.study.answers import Progress
 from noticeable.study.folder import Study
@@ -49,13 +49,13 @@ def analyse(study: Study) -> Results:
         responses = answers.responses_table(study)
         progress = answers.progress(study)
     metrics = [get_metric(name) for name in study.settings.metrics]
-    fitted = fitted_rows(responses)
-    comparisons = gather(fitted)
-    model = learn_davidson(comparisons)
-    scale = scale_table(conditions[_SCALE_KEYS], [model.scale(one) for one in comparisons], model.likelihood)
+    evidence = Evidence(fitted_rows(responses), conditions)
+    scales = free_scales(evidence, Options())
+    model = learn_davidson(scales)
+    fit = describe_free([(one, model) for one in scales], Options())
+    scale = conditions[_SCALE_KEYS].merge(fit.table, how="left").fillna({"status": NOT_CONNECTED})
     validation = validation_table(
-        conditions[conditions["condition"] != ORIGINAL],
-        fitted,
+        evidence,
         model,
         {metric.name: metric.higher_is_better for metric in metrics},
         synthetic_votes=study.settings.report.synthetic_votes,

@@ -31,7 +31,8 @@ def headline(results: Results) -> str:
         )
         return f"{prefix}{metric.title} leans the right way in {where}. How closely it agrees is undecided."
     names = inverted.loc[inverted["scope"] == "category", "group"].tolist()
-    return f"{prefix}{metric.title} is inverted {f'on {_listed(names)}' if names else 'overall'}."
+    few = "" if (inverted["interval_for"] == "new images").any() else ", at least for these images"
+    return f"{prefix}{metric.title} is inverted {f'on {_listed(names)}' if names else 'overall'}{few}."
 
 
 def findings(results: Results) -> list[str]:

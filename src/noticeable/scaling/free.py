@@ -1,81 +1,202 @@
-"""Scales with a free value per condition, which assume no order."""
+"""Thurstone and Davidson scales: a free value per condition, with no assumed order."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
-from scipy.linalg import solve_triangular
-from scipy.optimize import minimize_scalar
+import pandas as pd
 
-from noticeable.scaling.comparisons import Comparisons
-from noticeable.scaling.likelihoods import Davidson
-from noticeable.scaling.solver import Optimum, Problem, maximise
+from noticeable.scaling.comparisons import Comparisons, Tally
+from noticeable.scaling.fit import NO_MAXIMUM, NOT_CONNECTED, OK, Evidence, Fit, Options
+from noticeable.scaling.intervals import Estimator
+from noticeable.scaling.likelihoods import LOG_NU_RANGE, Davidson, Likelihood, Thurstone
+from noticeable.scaling.problem import Problem, Stimuli, Stimulus, pack_pins, pack_stimuli
+from noticeable.scaling.solver import Peak, best_between, find_peaks, refit
 from noticeable.support.arrays import Floats
+from noticeable.tables.names import ORIGINAL
 
-# The prior's standard deviation in JND: this many times the scales' own spread, and no less than the least.
-_PRIOR_WIDTHS = 2.5
-_LEAST_PRIOR_SD = 2.0
+# The prior is this many times as wide as the scales' own spread, and at least this wide in JND.
+_PRIOR_WIDTHS = 1.4
+_LEAST_PRIOR_SD = 1.5
 _LOG_NU_PRIOR_SD = 2.0
+_NO_PINS = pack_pins([])
 
 
 @dataclass(frozen=True)
-class ReferenceScale:
-    """One reference's JND values, the zero first, with a normal approximation of their posterior."""
+class FreeScale:
+    """The part of a reference that can be scaled. Its conditions of known value come first."""
 
-    reference: str
-    conditions: list[str]
-    jnd: Floats
-    # Times independent standard normal numbers, this gives the values' errors.
-    error_map: Floats
+    comparisons: Comparisons
+    known: Floats
+    # Why each of the other conditions gets no number.
+    left_out: dict[str, str]
 
-    @property
-    def standard_error(self) -> Floats:
-        return np.asarray(np.linalg.norm(self.error_map, axis=1))
+    @cached_property
+    def tally(self) -> Tally:
+        return self.comparisons.tally()
 
-    def draws(self, count: int, rng: np.random.Generator) -> Floats:
-        return self.jnd + rng.standard_normal((count, self.error_map.shape[1])) @ self.error_map.T
+    @cached_property
+    def stimuli(self) -> Stimuli:
+        return pack_stimuli([Stimulus(2 + index) for index in range(len(self.comparisons.conditions))])
 
 
 @dataclass(frozen=True)
 class FreeModel:
     """The prior pulls all of a reference's conditions, its original too, weakly towards their mean."""
 
-    likelihood: Davidson
-    prior_sd: float
+    likelihood: Likelihood
+    prior_sd: float = np.inf
 
-    def scale(self, comparisons: Comparisons) -> ReferenceScale:
-        optimum = self.optimum(comparisons)
-        inverse = solve_triangular(optimum.factor, np.eye(len(optimum.factor)), lower=True).T
-        error_map = np.vstack([np.zeros(len(inverse)), inverse])
-        return ReferenceScale(comparisons.reference, comparisons.conditions, optimum.values, error_map)
+    def peak(self, scale: FreeScale) -> Peak:
+        size = len(scale.comparisons.conditions)
+        precision = np.zeros((2 + size, 2 + size))
+        precision[2:, 2:] = exchangeable_precision(size, self.prior_sd)
+        start = np.concatenate(
+            [[0.0, 1.0], scale.known, np.full(size - len(scale.known), scale.known.mean())]
+        )
+        problem = Problem(
+            scale.stimuli,
+            scale.tally.cells,
+            _NO_PINS,
+            self.likelihood.spline,
+            np.zeros(2 + size),
+            precision,
+            2 + len(scale.known),
+        )
+        return find_peaks(problem, scale.tally.counts, [start])[0]
 
-    def optimum(self, comparisons: Comparisons) -> Optimum:
-        size = len(comparisons.conditions)
-        precision = (np.eye(size) - 1 / size) / self.prior_sd**2
-        problem = Problem(comparisons.cells, self.likelihood.spline, precision, 1)
-        return maximise(problem, comparisons.counts, np.zeros(size))
+
+def exchangeable_precision(size: int, sd: float) -> Floats:
+    return (np.eye(size) - 1 / size) / sd**2
 
 
-def learn_davidson(references: list[Comparisons]) -> FreeModel:
+def known_values(conditions: Sequence[str], anchors: Mapping[str, float]) -> dict[str, float]:
+    """The original at 0, and the anchors. Failing both, the first condition by name is 0."""
+    known = {name: value for name, value in {ORIGINAL: 0.0, **anchors}.items() if name in conditions}
+    return known or {conditions[0]: 0.0}
+
+
+def free_scale(comparisons: Comparisons, anchors: Mapping[str, float], *, prior: bool) -> FreeScale:
+    values = known_values(comparisons.conditions, anchors)
+    known = np.array([comparisons.conditions.index(name) for name in values])
+    connected = comparisons.linked_to(known)
+    scaled = connected if prior else comparisons.linked_to(known, both_ways=True)
+    left_out = {
+        comparisons.conditions[index]: NO_MAXIMUM if connected[index] else NOT_CONNECTED
+        for index in np.flatnonzero(~scaled)
+    }
+    kept = comparisons.among(np.concatenate([known, np.setdiff1d(np.flatnonzero(scaled), known)]))
+    # One scale holds one protocol, so boosted answers need no stimuli of their own.
+    kept = replace(kept, boosted=np.zeros_like(kept.boosted))
+    return FreeScale(kept, np.array(list(values.values()), dtype=float), left_out)
+
+
+def learn_prior(scales: Sequence[FreeScale], likelihood: Likelihood) -> FreeModel:
+    """A prior that is weak for these scales: a fixed one would squeeze long ladders."""
+    unknowns = sum(len(scale.comparisons.conditions) - 1 for scale in scales)
+
+    def evidence(log_sd: float) -> float:
+        return _log_evidence(FreeModel(likelihood, np.exp(log_sd)), scales) - unknowns * log_sd
+
+    least = np.log(_LEAST_PRIOR_SD / _PRIOR_WIDTHS)
+    # The gentle slope keeps unanimous answers, which fit any width, from choosing the widest.
+    log_sd = best_between(lambda log_sd: evidence(log_sd) - (log_sd - least) ** 2, (least, least + 3), 1e-2)
+    return FreeModel(likelihood, _PRIOR_WIDTHS * float(np.exp(log_sd)))
+
+
+def learn_davidson(scales: Sequence[FreeScale]) -> FreeModel:
     """Learn what all references share: how wide the prior is, and how readily people tie."""
-    if not references:
-        return FreeModel(Davidson(0.0), _LEAST_PRIOR_SD)
-    ties = sum(one.counts[one.cells.tie == 1].sum() for one in references)
-    wins = sum(one.counts[one.cells.tie == 0].sum() for one in references)
-    first_guess = Davidson(2 * ties / (wins + 1))
-    prior_sd = _LEAST_PRIOR_SD
-    for _ in range(2):
-        model = FreeModel(first_guess, prior_sd)
-        spread = np.sqrt(np.mean([model.optimum(one).values.var() for one in references]))
-        prior_sd = max(_LEAST_PRIOR_SD, _PRIOR_WIDTHS * float(spread))
+    ties, wins = _ties_and_wins(scales)
+    model = learn_prior(scales, Davidson(2 * ties / (wins + 1)))
     if not ties:
-        return FreeModel(first_guess, prior_sd)
+        return model
 
-    def cost(log_nu: float) -> float:
+    def evidence(log_nu: float) -> float:
         # The values are integrated out: fitted, a dozen of them per 48 answers would inflate ν.
-        model = FreeModel(Davidson(np.exp(log_nu)), prior_sd)
-        optima = [model.optimum(one) for one in references]
-        evidence = sum(one.objective - np.log(np.diag(one.factor)).sum() for one in optima)
-        return float((log_nu / _LOG_NU_PRIOR_SD) ** 2 / 2 - evidence)
+        candidate = replace(model, likelihood=Davidson(np.exp(log_nu)))
+        return _log_evidence(candidate, scales) - (log_nu / _LOG_NU_PRIOR_SD) ** 2 / 2
 
-    best = minimize_scalar(cost, bounds=(-12, 8), method="bounded", options={"xatol": 1e-6})
-    return FreeModel(Davidson(float(np.exp(best.x))), prior_sd)
+    return replace(model, likelihood=Davidson(np.exp(best_between(evidence, LOG_NU_RANGE, 1e-3))))
+
+
+def fit_thurstone(evidence: Evidence, options: Options) -> Fit:
+    scales = free_scales(evidence, options)
+    model = learn_prior(scales, Thurstone()) if options.prior else FreeModel(Thurstone())
+    return describe_free([(scale, model) for scale in scales], options)
+
+
+def fit_davidson(evidence: Evidence, options: Options) -> Fit:
+    scales = free_scales(evidence, options)
+    if options.prior:
+        model = learn_davidson(scales)
+        return describe_free([(scale, model) for scale in scales], options)
+    return describe_free([_plain_davidson(scale) for scale in scales], options)
+
+
+def free_scales(evidence: Evidence, options: Options) -> list[FreeScale]:
+    return [
+        free_scale(one, evidence.anchors.get(one.reference, {}), prior=options.prior)
+        for one in evidence.references
+    ]
+
+
+def describe_free(fitted: Sequence[tuple[FreeScale, FreeModel]], options: Options) -> Fit:
+    rows, parameters = [], []
+    for scale, model in fitted:
+        peak, tally, reference = model.peak(scale), scale.tally, scale.comparisons.reference
+        values = peak.values()
+        estimator = Estimator(
+            values, peak.standard_error(scale.stimuli), tally.sample, partial(refit, [peak], scale.stimuli)
+        )
+        found = options.interval(estimator, reference)
+        davidson = model.likelihood if isinstance(model.likelihood, Davidson) else None
+        for name, jnd, low, high in zip(
+            scale.comparisons.conditions, values, found.low, found.high, strict=True
+        ):
+            theta = {"theta": 0.0 - davidson.theta_per_jnd * jnd} if davidson else {}
+            numbers = {"jnd": jnd, "low": low, "high": high, **theta}
+            rows.append({"reference": reference, "condition": name, **numbers, "status": OK})
+        rows += [
+            {"reference": reference, "condition": name, "status": why} for name, why in scale.left_out.items()
+        ]
+        parameters.append(
+            {
+                "reference": reference,
+                "zero": scale.comparisons.conditions[0] if scale.known[0] == 0 else "",
+                "answers": len(scale.comparisons.row),
+                "loglik": model.likelihood.loglik(tally.cells, tally.counts, values),
+                **({"nu": davidson.nu} if davidson else {}),
+                **({"prior_sd": model.prior_sd} if options.prior else {}),
+                "intervals": found.method,
+            }
+        )
+    columns = ["reference", "condition", "jnd", "low", "high", "status"]
+    summary = pd.DataFrame(parameters, columns=None if rows else ["loglik"])
+    return Fit(pd.DataFrame(rows, columns=None if rows else columns), float(summary["loglik"].sum()), summary)
+
+
+def _plain_davidson(scale: FreeScale) -> tuple[FreeScale, FreeModel]:
+    """Maximum likelihood, with the reference's own ν."""
+    if not _ties_and_wins([scale])[0]:
+        return scale, FreeModel(Davidson(0.0))
+
+    def height(log_nu: float) -> float:
+        return FreeModel(Davidson(np.exp(log_nu))).peak(scale).height
+
+    log_nu = best_between(height, LOG_NU_RANGE, 1e-7)
+    if height(log_nu) > height(LOG_NU_RANGE[1]) + 1e-6:
+        return scale, FreeModel(Davidson(np.exp(log_nu)))
+    # Ties that no win contradicts drive ν, and θ with it, to infinity.
+    unbounded = dict.fromkeys(scale.comparisons.conditions[len(scale.known) :], NO_MAXIMUM)
+    nothing = scale.comparisons.among(np.arange(len(scale.known))).where(np.zeros(0, dtype=np.int64))
+    return FreeScale(nothing, scale.known, scale.left_out | unbounded), FreeModel(Davidson(0.0))
+
+
+def _ties_and_wins(scales: Sequence[FreeScale]) -> tuple[float, float]:
+    ties = sum(float(scale.tally.counts[scale.tally.cells.tie == 1].sum()) for scale in scales)
+    return ties, sum(float(scale.tally.counts.sum()) for scale in scales) - ties
+
+
+def _log_evidence(model: FreeModel, scales: Sequence[FreeScale]) -> float:
+    return sum(model.peak(scale).log_evidence for scale in scales)

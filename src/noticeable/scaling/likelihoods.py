@@ -12,10 +12,12 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.special import log_ndtr, ndtri
 
-from noticeable.scaling.solver import GAP_GRID
+from noticeable.scaling.newton import GAP_GRID
+from noticeable.scaling.problem import Cells
 from noticeable.support.arrays import Floats
 
 PROBIT_PER_JND = float(ndtri(0.75))
+LOG_NU_RANGE = (-14.0, 8.0)
 
 
 class Likelihood(ABC):
@@ -27,7 +29,12 @@ class Likelihood(ABC):
     def spline(self) -> Floats:
         """Cubic pieces by outcome, interval and power: all that the solver knows of a likelihood."""
         pieces = CubicSpline(GAP_GRID, np.column_stack(self.log_probabilities(GAP_GRID))).c
-        return np.ascontiguousarray(pieces.T, dtype=np.float64)
+        return np.array(pieces.T, dtype=np.float64).ravel()
+
+    def loglik(self, cells: Cells, counts: Floats, values: Floats) -> float:
+        """Of the answers, with the stimuli at `values`."""
+        win, tie = self.log_probabilities(values[cells.other] - values[cells.chosen])
+        return float((counts[: len(win)] * np.where(cells.tie, tie, win)).sum())
 
 
 @dataclass(frozen=True)

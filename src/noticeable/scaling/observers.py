@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
-from noticeable.scaling.comparisons import fitted_rows
+from noticeable.scaling.comparisons import fitted_rows, numbered
+from noticeable.support.arrays import Floats, Indices
 from noticeable.tables.names import ORIGINAL
 
 
@@ -20,8 +22,7 @@ class Share:
 
 
 def traps_passed(answers: pd.DataFrame) -> Share:
-    """A trap scores its first answer, whatever an undo made of it."""
-    traps = answers[(answers["kind"] == "trap") & answers["redo_of"].isna()]
+    traps = answers[_first_trap_answers(answers)]
     return Share(int((_winner(traps) == ORIGINAL).sum()), len(traps))
 
 
@@ -48,3 +49,55 @@ def answer_checks(answers: pd.DataFrame) -> dict[str, Share]:
         "Left side chosen": Share(int((better == "a").sum()), int((better != "tie").sum())),
         "Ties": Share(int((better == "tie").sum()), len(better)),
     }
+
+
+def observer_diagnostics(answers: pd.DataFrame) -> pd.DataFrame:
+    """A row per observer: side bias, and agreement with the others, with themselves and on traps.
+
+    Agreement is the share of matching choices, ties left out, so a guesser has 0.5. Against the others,
+    it is with their majority on the same question; with themselves, between showings of one question.
+    """
+    names, (observer,) = numbered(answers["observer"])
+    _, (a, b, original) = numbered(answers["a"], answers["b"], pd.Series([ORIGINAL]))
+    live = ((answers["kind"] != "training") & ~answers["superseded"]).to_numpy()
+    left, right = (live & (answers["better"] == side).to_numpy() for side in "ab")
+
+    def total(values: np.ndarray, owner: Indices = observer) -> Floats:
+        return np.bincount(owner, values, len(names)).astype(float)
+
+    def share(hits: Floats, out_of: Floats) -> Floats:
+        return np.asarray(np.divide(hits, out_of, out=np.full(len(names), np.nan), where=out_of > 0))
+
+    lefts, decided = total(left), total(left | right)
+    table = {
+        "observer": names,
+        "answers": total(live).astype(int),
+        "ties": share(total(live) - decided, total(live)),
+        "left": share(lefts, decided),
+        "side_bias_p": np.minimum(2 * stats.binom.cdf(np.minimum(lefts, decided - lefts), decided, 0.5), 1),
+    }
+    trap = _first_trap_answers(answers).to_numpy()
+    passed = np.where(a == original, answers["better"] == "a", answers["better"] == "b")
+    table["traps_passed"] = share(total(trap & passed), total(trap))
+
+    # One entry per observer and question, with their net votes for its first condition.
+    vote = (left.astype(np.int8) - right) * np.sign(b - a).astype(np.int8)
+    question = answers.groupby(["reference", "protocol"], sort=False).ngroup().to_numpy()
+    for side in (np.minimum, np.maximum):
+        question = pd.factorize(question * (max(a.max(), b.max()) + 1) + side(a, b))[0]
+    del a, b
+    entry, keys = pd.factorize(question * len(names) + observer)
+    net, votes = np.bincount(entry, vote), np.bincount(entry, vote != 0)
+    owner, majority = keys % len(names), np.sign(np.bincount(question, vote)[keys // len(names)] - net)
+    table["agreement_with_others"] = share(
+        total((votes * majority**2 + net * majority) / 2, owner), total(votes * majority**2, owner)
+    )
+    pairs = votes * (votes - 1) / 2
+    table["agreement_with_self"] = share(total(pairs - (votes**2 - net**2) / 4, owner), total(pairs, owner))
+    return pd.DataFrame(table)
+
+
+def _first_trap_answers(answers: pd.DataFrame) -> "pd.Series[bool]":
+    """A trap scores its first answer, whatever an undo made of it."""
+    traps = answers["kind"] == "trap"
+    return traps & (answers["redo_of"].isna() | (answers["redo_of"] == "")) if "redo_of" in answers else traps

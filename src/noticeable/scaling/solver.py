@@ -1,157 +1,94 @@
-"""The one solver: Newton's method on any likelihood of the gap between two stimuli."""
+"""The one solver, which every model of comparisons hands its problem to."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numba import njit
+from scipy.linalg import solve_triangular
+from scipy.optimize import minimize_scalar
 
-from noticeable.support.arrays import Floats, Indices
+from noticeable.scaling import newton
+from noticeable.scaling.problem import Problem, Stimuli
+from noticeable.support.arrays import Floats
+from noticeable.support.errors import InputError
 
-_GAP_LIMIT = 64
-_STEPS_PER_JND = 16
-GAP_GRID = np.linspace(-_GAP_LIMIT, _GAP_LIMIT, 2 * _GAP_LIMIT * _STEPS_PER_JND + 1)
-
-_MOST_STEPS = 200
-# A step is measured in standard errors; the search ends when the next one's square is below this.
-EXACT = 1e-12
-
-
-class Cells(NamedTuple):
-    """The distinct answers: `chosen` beat `other`, or they tied."""
-
-    chosen: Indices
-    other: Indices
-    tie: Indices
+# A climb ends when the square of its next step, in standard errors, is below this.
+_EXACT = 1e-10
+_ENOUGH_FOR_A_RESAMPLE = 1e-3
 
 
-class Problem(NamedTuple):
-    """The first `fixed` values are held. The prior is normal around 0, with this precision."""
-
-    cells: Cells
-    spline: Floats
-    precision: Floats
-    fixed: int
+class ConvergenceError(InputError):
+    """The answers pin no finite scale down."""
 
 
-class Optimum(NamedTuple):
-    values: Floats
-    objective: float
-    # The lower Cholesky factor of the free values' posterior precision.
+@dataclass(frozen=True)
+class Peak:
+    problem: Problem
+    parameters: Floats
+    height: float
+    # The lower Cholesky factor of the free parameters' posterior precision.
     factor: Floats
 
+    def values(self, stimuli: Stimuli | None = None) -> Floats:
+        return self._place(stimuli or self.problem.stimuli)[0]
 
-class ConvergenceError(ArithmeticError):
-    pass
+    def error_map(self, stimuli: Stimuli) -> Floats:
+        """Times independent standard normal numbers, this gives the posterior errors of the stimuli."""
+        held = np.zeros((self.problem.fixed, len(self.factor)))
+        by_parameter = np.vstack([held, self._inverse_factor.T])
+        slopes = self._place(stimuli)[1]
+        return np.asarray(sum(slopes[:, [term]] * by_parameter[stimuli.terms[:, term]] for term in range(5)))
 
+    def standard_error(self, stimuli: Stimuli) -> Floats:
+        return np.asarray(np.linalg.norm(self.error_map(stimuli), axis=1))
 
-def maximise(problem: Problem, counts: Floats, start: Floats) -> Optimum:
-    values = start.copy()
-    size = len(values) - problem.fixed
-    factor = np.zeros((size, size))
-    objective = _climb(problem, counts, values, factor, False, EXACT)
-    if np.isnan(objective):
-        raise ConvergenceError("the scale's fit did not converge")
-    return Optimum(values, objective, factor)
+    @property
+    def log_evidence(self) -> float:
+        """By Laplace's approximation, but for the prior's normalising constant."""
+        return float(self.height - np.log(np.diag(self.factor)).sum())
 
+    @property
+    def effective_parameters(self) -> float:
+        """How many parameters the answers determine, as opposed to the prior."""
+        prior = self.problem.prior_precision[self.problem.fixed :, self.problem.fixed :]
+        return float(len(self.factor) - ((self._inverse_factor @ prior) * self._inverse_factor).sum())
 
-@njit(cache=True, nogil=True)
-def _climb(
-    problem: Problem, counts: Floats, values: Floats, factor: Floats, reuse: bool, tolerance: float
-) -> float:
-    """Move `values` to the maximum and return it, or NaN. With `reuse`, `factor` serves while it can."""
-    fixed = problem.fixed
-    gradient, curvature = np.empty(len(values)), np.empty(len(counts))
-    step, before = np.empty(len(factor)), np.empty(len(values))
-    objective = _evaluate(problem, counts, values, gradient, curvature)
-    last_size = np.inf
-    for _ in range(_MOST_STEPS):
-        size = _solve(factor, gradient[fixed:], step) if reuse else np.inf
-        if not reuse or size > 0.05 * last_size:
-            _factorise(problem, curvature, factor)
-            size = _solve(factor, gradient[fixed:], step)
-        if size < tolerance:
-            values[fixed:] += step
-            return objective
-        last_size = size
-        before[:] = values
-        length = min(1.0, 3.0 / np.abs(step).max())
-        while True:
-            for index in range(len(step)):
-                values[fixed + index] = before[fixed + index] + length * step[index]
-            reached = _evaluate(problem, counts, values, gradient, curvature)
-            if reached >= objective - 1e-12 * abs(objective):
-                break
-            length /= 2
-            if length < 1e-9:
-                return np.nan
-        objective = reached
-    return np.nan
+    @cached_property
+    def _inverse_factor(self) -> Floats:
+        return np.asarray(solve_triangular(self.factor, np.eye(len(self.factor)), lower=True), dtype=float)
+
+    def _place(self, stimuli: Stimuli) -> tuple[Floats, Floats]:
+        values, slopes = np.empty(len(stimuli.terms)), np.empty(stimuli.terms.shape)
+        newton.place(stimuli, self.parameters, values, slopes)
+        return values, slopes
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
-def _evaluate(problem: Problem, counts: Floats, values: Floats, gradient: Floats, curvature: Floats) -> float:
-    """The log-posterior. Fills in its gradient, and each cell's curvature."""
-    cells, spline = problem.cells, problem.spline
-    objective = 0.0
-    for row in range(len(values)):
-        pull = 0.0
-        for column in range(len(values)):
-            pull += problem.precision[row, column] * values[column]
-        gradient[row] = -pull
-        objective -= 0.5 * pull * values[row]
-    for cell in range(len(counts)):
-        chosen, other = np.uint64(cells.chosen[cell]), np.uint64(cells.other[cell])
-        gap = values[other] - values[chosen]
-        inside = min(max(gap, -_GAP_LIMIT), _GAP_LIMIT - 1e-9)
-        interval = np.uint64((inside + _GAP_LIMIT) * _STEPS_PER_JND)
-        offset = inside + _GAP_LIMIT - interval / _STEPS_PER_JND
-        outcome = np.uint64(cells.tie[cell])
-        cubic, square = spline[outcome, interval, 0] * offset, spline[outcome, interval, 1]
-        linear, constant = spline[outcome, interval, 2], spline[outcome, interval, 3]
-        slope = counts[cell] * ((3 * cubic + 2 * square) * offset + linear)
-        objective += counts[cell] * (((cubic + square) * offset + linear) * offset + constant)
-        objective += slope * (gap - inside)
-        gradient[other] += slope
-        gradient[chosen] -= slope
-        curvature[cell] = counts[cell] * max(-6 * cubic - 2 * square, 0.0)
-    return objective
+def find_peaks(problem: Problem, counts: Floats, starts: Sequence[Floats]) -> list[Peak]:
+    """The peak that each start leads to, the highest first. At least one start must arrive."""
+    peaks = []
+    for start in starts:
+        parameters = np.array(start, dtype=float)
+        factor = np.zeros((len(start) - problem.fixed,) * 2)
+        height = newton.climb(problem, counts, parameters, factor, _EXACT)
+        if np.isfinite(height):
+            peaks.append(Peak(problem, parameters, height, np.tril(factor)))
+    if not peaks:
+        raise ConvergenceError("the fit did not converge. Keep the prior on, or add answers.")
+    return sorted(peaks, key=lambda peak: -peak.height)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
-def _factorise(problem: Problem, curvature: Floats, factor: Floats) -> None:
-    cells, fixed = problem.cells, problem.fixed
-    for row in range(len(factor)):
-        for column in range(row + 1):
-            factor[row, column] = problem.precision[fixed + row, fixed + column]
-    for cell in range(len(curvature)):
-        low = min(cells.chosen[cell], cells.other[cell]) - fixed
-        high = max(cells.chosen[cell], cells.other[cell]) - fixed
-        if high >= 0:
-            factor[high, high] += curvature[cell]
-        if low >= 0:
-            factor[low, low] += curvature[cell]
-            factor[high, low] -= curvature[cell]
-    # Not LAPACK: its call costs more than a ten-condition factorisation, and its threads change the digits.
-    for row in range(len(factor)):
-        for column in range(row + 1):
-            rest = factor[row, column]
-            for inner in range(column):
-                rest -= factor[row, inner] * factor[column, inner]
-            factor[row, column] = rest / factor[column, column] if column < row else np.sqrt(max(rest, 1e-12))
+def refit(peaks: Sequence[Peak], outputs: Stimuli, counts: Floats) -> Floats:
+    """The outputs for each row of `counts`, at the best of the climbs from `peaks`; NaN if none arrives."""
+    results = np.full((len(counts), len(outputs.terms)), np.nan)
+    starts, factors = np.array([one.parameters for one in peaks]), np.array([one.factor for one in peaks])
+    newton.climb_all(peaks[0].problem, counts, starts, factors, outputs, _ENOUGH_FOR_A_RESAMPLE, results)
+    return results
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
-def _solve(factor: Floats, gradient: Floats, step: Floats) -> float:
-    """Fill in Newton's step, and return its squared length in standard errors."""
-    size = 0.0
-    for row in range(len(step)):
-        rest = gradient[row]
-        for column in range(row):
-            rest -= factor[row, column] * step[column]
-        step[row] = rest / factor[row, row]
-        size += step[row] ** 2
-    for row in range(len(step) - 1, -1, -1):
-        settled = step[row] = step[row] / factor[row, row]
-        for column in range(row):
-            step[column] -= factor[row, column] * settled
-    return size
+def best_between(height: Callable[[float], float], bounds: tuple[float, float], tolerance: float) -> float:
+    """Where `height` peaks: for the single numbers, such as ν, that are held while the scale is climbed."""
+    found = minimize_scalar(
+        lambda x: -height(x), bounds=bounds, method="bounded", options={"xatol": tolerance}
+    )
+    return float(found.x)

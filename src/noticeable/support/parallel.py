@@ -16,6 +16,12 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
+def map_tasks(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """The tasks' results in the order of `items`."""
+    results = dict(run_tasks(lambda numbered: (numbered[0], task(numbered[1])), enumerate(items)))
+    return [results[number] for number in range(len(results))]
+
+
 def run_tasks(task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield each task's result as it finishes. Leaving the loop cancels what has not started."""
     pool = ThreadPoolExecutor(available_cores())

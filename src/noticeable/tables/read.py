@@ -6,7 +6,7 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -21,6 +21,7 @@ from noticeable.support.errors import InputError, unknown_name
 from noticeable.tables.table import Table, header_key
 
 TableSource = str | Path | pd.DataFrame
+Wanted = Callable[[set[str]], set[str] | None]
 
 _DELIMITERS = ",\t;|"
 # Titles and notes may fill this many lines above the header.
@@ -33,20 +34,24 @@ def read_table(
     known: Collection[str],
     *,
     columns: Mapping[str, str] | None = None,
-    keep_others: bool = False,
+    wanted: Wanted = lambda found: found,
 ) -> Table:
-    """Read the `known` columns, whatever their case and spacing. `columns` maps ours to other headers."""
+    """Read the `known` columns, whatever their case and spacing. `columns` maps ours to other headers.
+
+    `wanted` is told which known columns there are, and says which to read: None for all the file's.
+    """
     ours_by_key = {header_key(name): name for name in known}
     for ours in columns or {}:
         if ours not in known:
             raise InputError(f"--column {ours}=…: {unknown_name('column', ours, known)}")
+        # The file's own column of that name is not the one that is meant.
         ours_by_key.pop(header_key(ours), None)
     ours_by_key |= {header_key(theirs): ours for ours, theirs in (columns or {}).items()}
     headers = _Headers(
         "the table" if isinstance(source, pd.DataFrame) else str(source),
         ours_by_key,
         columns or {},
-        keep_others,
+        wanted,
     )
     if isinstance(source, pd.DataFrame):
         return headers.table_of(source)
@@ -65,23 +70,26 @@ class _Headers:
     """Which of a table's columns are wanted, and under what names."""
 
     def __init__(
-        self, origin: str, ours_by_key: dict[str, str], mapped: Mapping[str, str], others: bool
+        self, origin: str, ours_by_key: dict[str, str], mapped: Mapping[str, str], wanted: Wanted
     ) -> None:
         self.origin = origin
         self._ours_by_key = ours_by_key
         self._mapped = mapped
-        self._keep_others = others
+        self._wanted = wanted
 
-    def count_known(self, headers: list[str]) -> int:
-        return len({header_key(header) for header in headers} & self._ours_by_key.keys())
+    def known(self, headers: list[str]) -> set[str]:
+        return {self._ours_by_key[key] for key in map(header_key, headers) if key in self._ours_by_key}
 
     def select(self, headers: list[str]) -> dict[int, str]:
         """The name to give each wanted column, by its position."""
         chosen: dict[int, str] = {}
+        wanted = self._wanted(self.known(headers))
         for position, header in enumerate(headers):
             name = self._ours_by_key.get(header_key(header))
-            if name is None and self._keep_others and header.strip() not in self._mapped:
-                name = header.strip()
+            if wanted is None:
+                name = name or (None if header.strip() in self._mapped else header.strip())
+            elif name not in wanted and name not in self._mapped:
+                continue
             if name in chosen.values():
                 raise InputError(f"{self.origin}: two columns are headed {header!r}. Rename or remove one.")
             if name:
@@ -124,7 +132,7 @@ def _read_delimited(file: IO[bytes], top: list[str], headers: _Headers) -> Table
         for delimiter in _DELIMITERS
     ]
     header_line, delimiter, names = max(
-        candidates, key=lambda one: (headers.count_known(one[2]), sum(map(bool, one[2])))
+        candidates, key=lambda one: (len(headers.known(one[2])), sum(map(bool, one[2])))
     )
     chosen = headers.select(names)
     blank_lines: list[int] = []
@@ -149,7 +157,7 @@ def _read_delimited(file: IO[bytes], top: list[str], headers: _Headers) -> Table
             invalid_row_handler=on_ragged,
         ),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(positions, pa.large_string()),
+            column_types=dict.fromkeys(positions, pa.dictionary(pa.int32(), pa.string())),
             include_columns=[str(position) for position in chosen or [0]],
         ),
     )

@@ -1,25 +1,25 @@
 """A table that was read, and the checked conversion of its columns."""
 
+import copy
 import re
-from collections.abc import Mapping
-from typing import NoReturn, TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from noticeable.support.errors import InputError
 
-Meaning = TypeVar("Meaning")
-
 _NO_NUMBER = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
-_FLAGS = dict.fromkeys(["1", "true", "yes", "t", "y"], True) | dict.fromkeys(
-    ["0", "false", "no", "f", "n", ""], False
-)
+_FLAGS = {
+    **dict.fromkeys(["1", "true", "yes", "t", "y"], "true"),
+    **dict.fromkeys(["0", "false", "no", "f", "n", ""], "false"),
+}
 
 
 def header_key(text: str) -> str:
     """What is left of a header or a label when case, spacing and joining marks are ignored."""
-    return re.sub(r"[\s_\-'’\"]", "", text.casefold())
+    return re.sub(r"[\s_'’\"]|(?<=\w)-", "", text.casefold())
 
 
 class Table:
@@ -38,11 +38,9 @@ class Table:
         self.headers = headers
         self._unit = unit
         self._decimal_comma_expected = decimal_comma_expected
-        cells = {name: _tidy(column) for name, column in frame.items()}
-        filled = pd.DataFrame(
-            {name: one.notna() & (one != "") for name, one in cells.items()}, index=frame.index
-        )
-        self._frame = pd.DataFrame(cells, index=frame.index)[filled.any(axis=1)]
+        tidy = pd.DataFrame({name: _tidy(column) for name, column in frame.items()}, index=frame.index)
+        filled = tidy.notna().any(axis=1)
+        self._frame = tidy if filled.all() else tidy[filled]
 
     @property
     def columns(self) -> list[str]:
@@ -61,65 +59,103 @@ class Table:
         if self._frame.empty:
             raise InputError(f"{self.origin}: it has a header and no rows.")
 
-    def text(self, column: str, *, optional: bool = False) -> "pd.Series[str]":
-        """Identifiers: `007` and `NA` stay as they are."""
+    def has_numbers(self, column: str) -> bool:
+        """Whether most of the filled cells are numbers, so that a typing error hides no column."""
+        written = self._frame[column].dropna().astype("str").str.replace(",", ".")
+        written = written[~written.str.lower().isin(_NO_NUMBER)]
+        return bool(pd.to_numeric(written, errors="coerce").notna().mean() > 0.5)
+
+    def weights(self) -> dict[str, "pd.Series[float]"]:
+        """The `weight` column, if there is one. An empty cell weighs 1."""
+        if not self.has("weight"):
+            return {}
+        weight = self.numbers("weight", optional=True).fillna(1.0)
+        self.refuse_where(weight < 0, "weight", "is negative")
+        return {"weight": weight}
+
+    def text(self, column: str, *, optional: bool = False) -> pd.Series:
+        """Identifiers, as a categorical: `007` and `NA` stay as they are. With `optional`, empty is ""."""
         cells = self._frame[column]
-        if pd.api.types.is_float_dtype(cells) and (cells.dropna() % 1 == 0).all():
-            cells = cells.astype("Int64")
-        text = cells.astype("str").fillna("")
         if not optional:
-            self.refuse_where(text == "", column, "is empty. Fill it in, or remove the row")
-        return text
+            self.refuse_where(cells.isna(), column, "is empty. Fill it in, or remove the row")
+        return respell(cells, _as_text)
 
     def numbers(self, column: str, *, optional: bool = False) -> "pd.Series[float]":
         """With `optional`, an empty cell is NaN."""
         cells = self._frame[column]
         missing = cells.isna()
         if not pd.api.types.is_numeric_dtype(cells):
-            missing |= cells.str.lower().isin(_NO_NUMBER)
-            cells = pd.to_numeric(self._with_decimal_points(column).str.replace("−", "-"), errors="coerce")
+            codes, spellings = pd.factorize(self.text(column, optional=True))
+            written = pd.Series(spellings.astype("str"))
+            missing |= written.str.lower().isin(_NO_NUMBER).to_numpy()[codes]
+            written = self._with_decimal_points(written, column).str.replace("−", "-")
+            cells = pd.to_numeric(written, errors="coerce").take(codes).set_axis(cells.index)
         numbers = cells.astype(float)
         self.refuse_where(~(numbers.abs() < np.inf) & ~(missing & optional), column, "is not a number")
         return numbers
 
-    def choices(self, column: str, meanings: Mapping[str, Meaning]) -> pd.Series:
+    def choices(self, column: str, meanings: Mapping[str, str]) -> pd.Series:
         """Look each cell up in `meanings`, whatever its case and spacing."""
+        found = self.look_up(column, meanings)
+        self.refuse_where(found.isna(), column, f"is not one of: {', '.join(filter(None, meanings))}")
+        return found
+
+    def look_up(self, column: str, meanings: Mapping[str, str]) -> pd.Series:
+        """Like `choices`, but an unknown cell is missing."""
         by_key = {header_key(label): meaning for label, meaning in meanings.items()}
-        codes, spellings = pd.factorize(self.text(column, optional=True))
-        keys = [header_key(re.sub(r"[.,]0+$", "", spelling)) for spelling in spellings]
-        known = np.array([key in by_key for key in keys], dtype=bool)
-        allowed = ", ".join(filter(None, meanings))
-        self.refuse_where(pd.Series(~known[codes], self._frame.index), column, f"is not one of: {allowed}")
-        return pd.Series([by_key[key] for key in keys]).take(codes).set_axis(self._frame.index)
+        labels = self.text(column, optional=True)
+        return respell(labels, lambda label: by_key.get(header_key(re.sub(r"[.,]0+$", "", label))))
+
+    def where(self, kept: "pd.Series[bool]") -> Self:
+        """The same table with fewer rows, which keep their line numbers."""
+        part = copy.copy(self)
+        part._frame = self._frame if kept.all() else self._frame[kept]
+        return part
 
     def flags(self, column: str) -> "pd.Series[bool]":
-        return self.choices(column, _FLAGS).astype(bool)
+        return self.choices(column, _FLAGS) == "true"
 
     def refuse_where(self, bad: "pd.Series[bool]", column: str, complaint: str) -> None:
-        if bad.any():
-            self._refuse(bad[bad].index, column, complaint)
-
-    def _refuse(self, rows: pd.Index, column: str, complaint: str) -> NoReturn:
+        if not bad.any():
+            return
+        rows = bad[bad].index
         value = self._frame[column].loc[rows[0]]
         shown = "" if pd.isna(value) or value == "" else f" {str(value)!r}"
         more = f" (and {len(rows) - 1} more like it)" if len(rows) > 1 else ""
         raise InputError(f"{self.origin}, {self._unit} {rows[0]}{more}: {column}{shown} {complaint}.")
 
-    def _with_decimal_points(self, column: str) -> "pd.Series[str]":
-        cells = self._frame[column].fillna("")
-        comma = cells.str.contains(",", regex=False)
-        if not comma.any():
-            return cells
-        could_be_thousands = cells[comma].str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all()
-        if cells.str.contains(".", regex=False).any() or (
-            could_be_thousands and not self._decimal_comma_expected
-        ):
+    def _with_decimal_points(self, written: "pd.Series[str]", column: str) -> "pd.Series[str]":
+        with_comma = written[written.str.contains(",", regex=False)]
+        if with_comma.empty:
+            return written
+        thousands = (
+            with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all() and not self._decimal_comma_expected
+        )
+        if thousands or written.str.contains(".", regex=False).any():
             complaint = (
                 "has a comma that may not be a decimal mark. Use decimal points and no thousands marks"
             )
-            self._refuse(comma[comma].index, column, complaint)
-        return cells.str.replace(",", ".")
+            self.refuse_where(self._frame[column].isin(with_comma), column, complaint)
+        return written.str.replace(",", ".")
+
+
+def respell(cells: pd.Series, spelling: Callable[[Any], str | None]) -> pd.Series:
+    """A categorical with `spelling` applied once per distinct cell: millions of rows hold few."""
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    new_codes, spellings = pd.factorize(
+        pd.Series([spelling(cell) for cell in distinct.tolist()], dtype="str")
+    )
+    return pd.Series(pd.Categorical.from_codes(new_codes[codes], spellings), index=cells.index)
+
+
+def _as_text(cell: Any) -> str:
+    if cell is None or pd.isna(cell):
+        return ""
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
 
 
 def _tidy(cells: pd.Series) -> pd.Series:
-    return cells if pd.api.types.is_numeric_dtype(cells) else cells.astype("str").str.strip()
+    """Text without its surrounding spaces, and with empty cells as missing."""
+    return (
+        cells if pd.api.types.is_numeric_dtype(cells) else respell(cells, lambda cell: _as_text(cell) or None)
+    )

@@ -16,9 +16,13 @@ _WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
 }
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
+def check_table_name(path: Path) -> None:
     if path.suffix.lower() not in _WRITERS:
         raise InputError(
             f"{path}: end the name in one of {', '.join(_WRITERS)}, to say which format to write."
         )
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    check_table_name(path)
     write_atomically(path, _WRITERS[path.suffix.lower()](table))

@@ -31,7 +31,10 @@ def logistic_shape(scores: Floats, human: Floats, *, rising: bool) -> Floats:
         curve = expit(argument) if centre > 0 else -expit(-argument)
         return np.asarray((curve - curve.mean()) / curve.std())
 
-    # Between standardised values, the least squared distance is the highest correlation.
+    def misfit(parameters: Floats) -> Floats:
+        # Between standardised values, the least squared distance is the highest correlation.
+        return np.asarray(shape(parameters) - target)
+
     start = _STARTS[np.argmax([shape(parameters) @ target for parameters in _STARTS])]
-    best = least_squares(lambda parameters: shape(parameters) - target, start, bounds=(_LOWEST, _HIGHEST))
+    best = least_squares(misfit, start, bounds=(_LOWEST, _HIGHEST))
     return shape(best.x)

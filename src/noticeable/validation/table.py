@@ -1,15 +1,18 @@
 """The validation table: each metric against the human scale, at every scope."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from noticeable.scaling.comparisons import Comparisons, gather
-from noticeable.scaling.free import FreeModel, ReferenceScale
+from noticeable.scaling.comparisons import Comparisons
+from noticeable.scaling.fit import Evidence, Options
+from noticeable.scaling.free import FreeModel, FreeScale, free_scales
 from noticeable.scaling.guessing import guessing_p_value, guessing_statistics
+from noticeable.support.arrays import Floats
+from noticeable.tables.names import ORIGINAL
 from noticeable.validation.correlations import Correlations, Paired, average, correlate
 from noticeable.validation.verdict import judge
 
@@ -30,21 +33,24 @@ class _Group:
 
 
 def validation_table(
-    conditions: pd.DataFrame,
-    answers: pd.DataFrame,
+    evidence: Evidence,
     model: FreeModel,
     higher_is_better: Mapping[str, bool],
     *,
     synthetic_votes: int,
 ) -> pd.DataFrame:
-    """`conditions` holds the encodes alone: that the original is best says nothing about a metric."""
+    """The evidence's conditions need a `category` and a column per metric."""
     rng = np.random.default_rng(0)
-    comparisons = gather(answers)
-    judged = _judged(conditions, comparisons)
-    inflated = gather(pd.concat([answers, _synthetic_answers(judged, synthetic_votes)]))
-    plain_values = _human_values([model.scale(one) for one in comparisons], judged, rng)
-    inflated_values = _human_values([model.scale(one) for one in inflated], judged, rng)
-    guessing = {one.reference: guessing_statistics(one, rng) for one in comparisons}
+    # That the original is best says nothing about a metric.
+    conditions = evidence.conditions[evidence.conditions["condition"] != ORIGINAL]
+    scales = free_scales(evidence, Options())
+    judged = _judged(conditions, [scale.comparisons for scale in scales])
+    with_votes = pd.concat([evidence.comparisons, _synthetic_answers(judged, synthetic_votes)])
+    plain_values = _human_values(scales, model, judged, rng)
+    inflated_values = _human_values(
+        free_scales(replace(evidence, comparisons=with_votes), Options()), model, judged, rng
+    )
+    guessing = {scale.comparisons.reference: guessing_statistics(scale.tally, rng) for scale in scales}
 
     rows = []
     groups = list(_groups(conditions))
@@ -83,17 +89,22 @@ def _synthetic_answers(judged: dict[str, pd.DataFrame], votes: int) -> pd.DataFr
         for _, ladder in encodes.sort_values("level").groupby("codec")
         for milder, worse in combinations(ladder["condition"], 2)
     ]
-    return pd.DataFrame(rows, columns=["reference", "a", "b"]).assign(better="a", weight=float(votes))
+    return pd.DataFrame(rows, columns=["reference", "a", "b"]).assign(
+        better="a", weight=float(votes), observer="synthetic", protocol="pair"
+    )
 
 
 def _human_values(
-    scales: list[ReferenceScale], judged: dict[str, pd.DataFrame], rng: np.random.Generator
-) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    scales: list[FreeScale], model: FreeModel, judged: dict[str, pd.DataFrame], rng: np.random.Generator
+) -> dict[str, tuple[Floats, Floats]]:
+    """Each reference's JND values in the order of `judged`, and draws from their posterior."""
     values = {}
     for scale in scales:
-        order = [scale.conditions.index(name) for name in judged[scale.reference]["condition"]]
+        reference, peak = scale.comparisons.reference, model.peak(scale)
+        order = [scale.comparisons.conditions.index(name) for name in judged[reference]["condition"]]
+        jnd, errors = peak.values()[order], peak.error_map(scale.stimuli)[order]
         # Rounded, so that conditions with the same record tie, whatever the solver's last digits.
-        values[scale.reference] = scale.jnd[order].round(6), scale.draws(_DRAWS, rng)[:, order]
+        values[reference] = jnd.round(6), jnd + rng.standard_normal((_DRAWS, errors.shape[1])) @ errors.T
     return values
 
 

@@ -17,10 +17,9 @@ def judge(correlations: Correlations | None, guessing_p: float) -> tuple[str, st
     if guessing_p > _GUESSING_LEVEL:
         return "undecided", GUESSING
     low, high = correlations.srocc.interval
-    references = correlations.srocc.references
-    scope = "" if correlations.srocc.generalises else " (these images only)" if references > 1 else ""
+    scope = "" if correlations.srocc.generalises else " (these images only)"
     if high < 0:
         return "inverted", f"it prefers the images that the observer found worse{scope}"
     if low > 0:
-        return "undecided", f"it leans the right way; noise in the answers hides how closely{scope}"
+        return "undecided", f"it leans the right way; noise hides how closely{scope}"
     return "undecided", f"the interval includes 0{scope}"

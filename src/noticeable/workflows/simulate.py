@@ -11,8 +11,8 @@ from noticeable.study import catalogue
 from noticeable.study.observations import Choice, Telemetry, Viewing
 from noticeable.support.errors import InputError
 from noticeable.support.progress import OnProgress, ignore_progress
+from noticeable.tables.conditions import read_truth
 from noticeable.tables.read import TableSource
-from noticeable.tables.truth import read_truth
 from noticeable.tables.write import write_table
 from noticeable.workflows.serve import open_service
 

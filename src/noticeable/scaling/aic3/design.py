@@ -1,0 +1,110 @@
+"""One reference's conditions, arranged in ladders."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from noticeable.scaling.comparisons import Comparisons, Tally
+from noticeable.support.arrays import Floats, Indices
+from noticeable.support.errors import InputError
+from noticeable.tables.names import ORIGINAL
+
+_FEWEST_PLAIN_ANSWERS = 20
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """One codec's conditions, the mildest first."""
+
+    codec: str
+    conditions: Indices
+    levels: Floats
+    # Bitrates, or minus the levels where there are none.
+    rates: Floats
+    has_bitrates: bool
+
+    @property
+    def centre(self) -> float:
+        return float(self.rates[0] + self.rates[-1]) / 2
+
+    @property
+    def span(self) -> float:
+        return float(self.rates[0] - self.rates[-1]) or 1.0
+
+    def positions(self, rates: Floats | None = None) -> Floats:
+        """From −0.5 at the mildest condition to 0.5 at the worst, so that one prior suits any bitrates."""
+        return (self.centre - (self.rates if rates is None else rates)) / self.span
+
+
+@dataclass(frozen=True)
+class Design:
+    """`comparisons` holds the original and all that is connected to it."""
+
+    comparisons: Comparisons
+    ladders: list[Ladder]
+    anchors: dict[int, float]
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.comparisons.tally()
+
+    def answers_per_condition(self, *, boosted: bool) -> Indices:
+        rows = self.comparisons.where(self.comparisons.boosted == boosted)
+        return np.bincount(np.concatenate([rows.chosen, rows.other]), minlength=len(rows.conditions))
+
+    def is_thin(self, ladder: Ladder) -> bool:
+        """Whether the codec has too few answers for its curve.
+
+        Plain answers must fix both of the curve's parameters. Two levels do that only if the ladder is also
+        compared within itself, and not just with another codec's.
+        """
+        plain = self.answers_per_condition(boosted=False)[ladder.conditions]
+        own = [0, *ladder.conditions]
+        within = (np.isin(self.comparisons.chosen, own) & np.isin(self.comparisons.other, own)).any()
+        return bool(
+            len(set(ladder.rates[plain > 0])) < (2 if within else 3) or plain.sum() < _FEWEST_PLAIN_ANSWERS
+        )
+
+
+def arrange(comparisons: Comparisons, conditions: pd.DataFrame, anchors: Mapping[str, float]) -> Design:
+    """`conditions` are this reference's, by name."""
+    reference = comparisons.reference
+    if comparisons.conditions[0] != ORIGINAL:
+        raise InputError(
+            f"reference {reference} has no answers about its original, which the aic3 model measures from. "
+            "Name that condition `original`, or use --model thurstone."
+        )
+    connected = comparisons.among(np.flatnonzero(comparisons.linked_to(np.array([0]))))
+    encodes = conditions.loc[connected.conditions[1:]].assign(number=np.arange(1, len(connected.conditions)))
+    unplaced = encodes["codec"].isna() | (encodes["level"].isna() & encodes["bpp"].isna())
+    if unplaced.any():
+        raise InputError(
+            f"the aic3 model needs each condition's codec, and its bpp or level, and {unplaced.idxmax()} of "
+            f"{reference} lacks them. Give them with --conditions."
+        )
+    ladders = [_ladder(reference, str(codec), rows) for codec, rows in encodes.groupby("codec")]
+    known = {
+        index: anchors[name] for index, name in enumerate(connected.conditions) if index and name in anchors
+    }
+    return Design(connected, ladders, known)
+
+
+def _ladder(reference: str, codec: str, rows: pd.DataFrame) -> Ladder:
+    has_bitrates = bool(rows["bpp"].notna().any())
+    rates = rows["bpp"] if has_bitrates else -rows["level"]
+    if rates.isna().any():
+        raise InputError(
+            f"{rates.isna().idxmax()} of {reference} has no bpp, while other levels of {codec} do. "
+            "Give all of a codec's bitrates with --conditions, or none."
+        )
+    rows = rows.assign(rate=rates).sort_values("rate", ascending=False, kind="stable")
+    return Ladder(
+        codec,
+        rows["number"].to_numpy(),
+        rows["level"].to_numpy(float),
+        rows["rate"].to_numpy(float),
+        has_bitrates,
+    )

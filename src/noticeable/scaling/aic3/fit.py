@@ -1,0 +1,59 @@
+"""The joint fit of plain and boosted answers, with its checks."""
+
+import pandas as pd
+
+from noticeable.scaling.aic3 import checks
+from noticeable.scaling.aic3.design import arrange
+from noticeable.scaling.aic3.estimates import estimate
+from noticeable.scaling.aic3.residuals import residuals
+from noticeable.scaling.aic3.search import Search, offset_p_value
+from noticeable.scaling.fit import Evidence, Fit, Options
+from noticeable.support.errors import InputError
+from noticeable.support.parallel import map_tasks
+
+
+def fit_aic3(evidence: Evidence, options: Options) -> Fit:
+    if (evidence.comparisons["protocol"] == "boosted").all():
+        raise InputError(
+            "there are boosted answers and no plain ones, so nothing says how large a JND is without "
+            "boosting. "
+            "Add the plain answers, or use --model thurstone for a scale in boosted units."
+        )
+    described = {
+        str(name): rows.set_index("condition") for name, rows in evidence.conditions.groupby("reference")
+    }
+    designs = [
+        arrange(one, described[one.reference], evidence.anchors.get(one.reference, {}))
+        for one in evidence.references
+    ]
+    searches = [Search(design, prior=options.prior) for design in designs if design.ladders]
+    boosted = [one for one in searches if one.design.comparisons.boosted.any()]
+    offset_is_rival = bool(boosted) and offset_p_value(boosted) < checks.LEVEL
+    estimates = map_tasks(
+        lambda one: estimate(one, options, offset_is_rival=offset_is_rival and one in boosted), searches
+    )
+    table, curves, parameters, widths, inside = (
+        pd.concat([getattr(one, name) for one in estimates], ignore_index=True)
+        for name in ("table", "curves", "parameters", "widths", "inside")
+    )
+    questions = [residuals(one) for one in searches]
+    found = [
+        *checks.free_values(searches, inside),
+        *checks.deviance(searches, questions),
+        *checks.held_out(searches),
+        *checks.boosting(searches),
+        *checks.rival_peaks(searches),
+        *checks.not_sure(searches, options),
+        *checks.sites(searches, evidence.comparisons, "laboratory"),
+        *checks.sites(searches, evidence.comparisons, "display"),
+        *checks.thresholds(evidence.thresholds, curves),
+        *checks.widths(widths),
+    ]
+    return Fit(
+        table,
+        sum(one.best.loglik for one in searches),
+        parameters,
+        checks=pd.DataFrame(found)[["check", "reference", "group", "value", "p", "flagged", "detail"]],
+        curves=curves,
+        residuals=pd.concat(questions, ignore_index=True),
+    )

@@ -1,0 +1,111 @@
+"""JPEG AIC-3's screening of batches, by accuracy and consistency on questions within one ladder."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from noticeable.scaling.comparisons import numbered
+from noticeable.support.arrays import Floats, Mask
+from noticeable.support.errors import InputError
+from noticeable.tables.names import ORIGINAL
+
+RULES = ("auto", "aic3", "otsu")
+
+_THRESHOLD = 0.7
+_HALF_UNSURE = 0.375
+_BETTER_THAN_CHANCE = float(ndtri(0.95))
+_BATCH = ["protocol", "observer", "batch"]
+
+
+def screen_batches(answers: pd.DataFrame, conditions: pd.DataFrame, rule: str) -> tuple[pd.DataFrame, Mask]:
+    """Each batch's scores, and which answers stay. A batch with nothing to score it on stays."""
+    if "batch" not in answers or conditions["level"].isna().all():
+        if rule != "auto":
+            raise InputError(
+                f"--screen {rule} needs each answer's batch, and each condition's codec and level."
+            )
+        return pd.DataFrame(), np.ones(len(answers), bool)
+    groups = answers.groupby(_BATCH, sort=False)
+    batch = groups.ngroup().to_numpy()
+    table = groups.size().rename("answers").reset_index().astype(dict.fromkeys(_BATCH, "str"))
+    table = table.join(_scores(answers, batch, conditions))
+    screened = (table["batch"] != "") & (table["protocol"] != "pair" if rule == "auto" else True)
+    if not screened.any():
+        return pd.DataFrame(), np.ones(len(answers), bool)
+
+    table["threshold"] = table.groupby("protocol")["score"].transform(_otsu) if rule == "otsu" else _THRESHOLD
+    table["reason"] = np.select(
+        [
+            table["score"] < table["threshold"] - 1e-12,
+            (table.pop("z") < _BETTER_THAN_CHANCE) & (rule == "auto"),
+        ],
+        ["low score", "accuracy no better than chance"],
+        "",
+    )
+    observers = set(table["observer"])
+    solo = len(observers) == 1 and observers != {""}
+    table["reason"] = table["reason"].where(screened & (not solo), "")
+    table.insert(len(table.columns) - 1, "kept", table["reason"] == "")
+    return table[screened].sort_values(_BATCH, ignore_index=True), table["kept"].to_numpy()[batch]
+
+
+def _scores(answers: pd.DataFrame, batch: np.ndarray, conditions: pd.DataFrame) -> pd.DataFrame:
+    references, (reference,) = numbered(answers["reference"])
+    names, (a, b) = numbered(answers["a"], answers["b"])
+    known = conditions[conditions["reference"].isin(references) & conditions["condition"].isin(names)]
+    listed = pd.Index(
+        pd.Index(references).get_indexer(pd.Index(known["reference"])) * len(names)
+        + pd.Index(names).get_indexer(pd.Index(known["condition"]))
+    )
+    original = (known["condition"] == ORIGINAL).to_numpy()
+    level = np.where(original, 0.0, known["level"].to_numpy(float))
+    codec = pd.factorize(known["codec"])[0]
+    left, right = (listed.get_indexer(pd.Index(reference * len(names) + side)) for side in (a, b))
+    gap = level[right] - level[left]
+    one_ladder = (codec[left] == codec[right]) | original[left] | original[right]
+    counted = one_ladder & (np.abs(gap) > 0) & (answers["kind"] != "trap").to_numpy()
+
+    left_better = (answers["better"] == "a").to_numpy(float) + 0.5 * (answers["better"] == "tie").to_numpy()
+    rows = pd.DataFrame(
+        {
+            "batch": batch,
+            "low": np.minimum(left, right),
+            "high": np.maximum(left, right),
+            "mirrored": gap < 0,
+            "weight": np.abs(gap),
+            "right": np.where(gap > 0, left_better, 1 - left_better),
+        }
+    )[counted]
+    # A question that a batch asks several times is paired with its mirror image in the order asked.
+    rows["showing"] = rows.groupby(["batch", "low", "high", "mirrored"]).cumcount()
+    both = rows[rows["mirrored"]].merge(
+        rows[~rows["mirrored"]], on=["batch", "low", "high", "showing", "weight"]
+    )
+    apart = (both["right_x"] - both["right_y"]).abs()
+    both["alike"] = np.select([apart == 0, apart == 0.5], [1.0, _HALF_UNSURE], 0.0)
+
+    scores = pd.DataFrame({"accuracy": _weighted(rows, "right"), "consistency": _weighted(both, "alike")})
+    scores["score"] = scores.mean(axis=1)
+    # Against an observer who tosses a coin for each answer other than "not sure".
+    lean = rows["weight"] * (rows["right"] - 0.5)
+    scores["z"] = (lean.groupby(rows["batch"]).sum() / (lean**2).groupby(rows["batch"]).sum() ** 0.5).fillna(
+        0
+    )
+    return scores
+
+
+def _weighted(rows: pd.DataFrame, column: str) -> "pd.Series[float]":
+    return (rows[column] * rows["weight"]).groupby(rows["batch"]).sum() / rows.groupby("batch")[
+        "weight"
+    ].sum()
+
+
+def _otsu(scores: "pd.Series[float]") -> float:
+    """The cut that leaves the least variance within the two groups (Otsu 1979)."""
+    ordered: Floats = np.sort(scores.dropna().to_numpy())
+    if len(ordered) < 2:
+        return 0.0
+    below = np.arange(1, len(ordered))
+    between = np.cumsum(ordered - ordered.mean())[:-1] ** 2 / (below * (len(ordered) - below))
+    cut = int(between.argmax())
+    return float(ordered[cut : cut + 2].mean())

@@ -1,0 +1,1 @@
+"""The layouts of answer files. Each turns a `Table` into rows of our own answers table."""

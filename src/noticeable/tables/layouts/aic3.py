@@ -1,0 +1,42 @@
+"""JPEG AIC-3 response files, whose `response` names the more distorted side."""
+
+import pandas as pd
+
+from noticeable.tables.layouts.parts import SIDES, Layout, Request, ladder_columns, optional_text, other_side
+from noticeable.tables.table import Table, respell
+
+_METHODS = {"PTC": "plain", "BTC": "boosted", "plain": "plain", "boosted": "boosted"}
+
+
+def _read(table: Table, request: Request) -> pd.DataFrame:
+    table.require("img_num", "codec_left", "codec_right", "response", "method")
+    if table.has("dlevel_pivot"):
+        complaint = "is not 0. Only triplets whose pivot is the original can be scaled"
+        table.refuse_where(table.numbers("dlevel_pivot") != 0, "dlevel_pivot", complaint)
+    side = table.choices("response", SIDES)
+    rows = {
+        "reference": table.text("img_num"),
+        "better": side if request.chosen == "better" else other_side(side),
+    }
+    for ours, theirs in (("a", "left"), ("b", "right")):
+        level = table.numbers(f"dlevel_{theirs}")
+        rows |= ladder_columns(ours, table.text(f"codec_{theirs}"), level, level == 0)
+    rows["protocol"] = table.choices("method", _METHODS)
+    if table.has("is_trap"):
+        rows["kind"] = respell(table.flags("is_trap"), lambda trap: "trap" if trap else "question")
+    rows |= optional_text(
+        table, observer="worker", batch="assignment", laboratory="laboratory", display="display"
+    )
+    if table.has("simulated"):
+        rows["simulated"] = table.flags("simulated")
+    return pd.DataFrame(rows | table.weights())
+
+
+AIC3 = Layout(
+    marks=("dlevel_left", "dlevel_right"),
+    others=(
+        *("img_num", "codec_left", "codec_right", "response", "method"),
+        *("dlevel_pivot", "is_trap", "worker", "assignment"),
+    ),
+    read=_read,
+)
