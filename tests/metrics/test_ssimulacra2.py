@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from metrics import definition
 
 import noticeable as nt
 from noticeable.imaging.image import Colour, Image, Transfer
+from noticeable.metrics.buffers import BufferPool
 from noticeable.support.errors import InputError
 
 METRICS = ["ssimulacra2", "ssimulacra2-exact"]
@@ -77,6 +79,20 @@ def test_neither_threads_nor_reuse_change_a_score(metric):
     for threads in (1, 2, 3, 16):
         assert nt.score(original, encoded, metric=metric, threads=threads) == expected
         assert nt.Scorer(original, metric, threads)(encoded) == expected
+
+
+@both_metrics
+@pytest.mark.parametrize("size", [(9, 15), (61, 39), (131, 165)], ids=str)
+def test_what_was_left_in_working_memory_does_not_count(metric, size, monkeypatch):
+    pair = make_pair(*size)
+    expected = nt.score(*pair, metric=metric)
+
+    @contextmanager
+    def borrow_spoilt(_):
+        yield lambda *shape: np.full(shape, np.nan, np.float32)
+
+    monkeypatch.setattr(BufferPool, "borrow", borrow_spoilt)
+    assert nt.score(*pair, metric=metric) == expected
 
 
 @both_metrics

@@ -2,24 +2,19 @@
 
 import hashlib
 import logging
-import math
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from numba.core import caching, event
 from numba.core.runtime.nrt import rtsys
-from numpy.typing import NDArray
 
 from noticeable.metrics.vector import LANES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Floats = NDArray[np.float32]
 
-_CACHE_LINE = 64
 _jit: Any = numba.njit
 _kernels: set[object] = set()
 
@@ -45,14 +40,6 @@ def inlined(function: Function) -> Function:
     return cast(Function, _jit(error_model="numpy", **options)(function))
 
 
-def aligned(*shape: int, zeroed: bool = False) -> Floats:
-    """A float32 array that starts on a cache line, so that no vector straddles two."""
-    size = 4 * math.prod(shape)
-    raw = (np.zeros if zeroed else np.empty)(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
-    return raw[start : start + size].view(np.float32).reshape(shape)
-
-
 @cache
 def _fingerprint() -> str:
     digest = hashlib.sha256(bytes([LANES]))
@@ -65,7 +52,7 @@ class _QuickCache(caching.FunctionCache):
     """Numba's cache, less its loading of the whole compiler (and SciPy), which cached code does not need."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)  # type: ignore[no-untyped-call]
+        rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 

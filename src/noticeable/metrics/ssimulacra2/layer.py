@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from noticeable.imaging.convert import flatten, to_linear
 from noticeable.imaging.image import SRGB, Image
-from noticeable.metrics.compiled import Floats, aligned
+from noticeable.metrics.buffers import Allocate, Floats
 from noticeable.metrics.ssimulacra2 import maps, xyb
 from noticeable.metrics.ssimulacra2.plan import Scale
 from noticeable.metrics.ssimulacra2.tiles import ROWS, STRIP
@@ -26,11 +26,12 @@ class Source:
 class Layer:
     """`source` is the image itself at the first scale, and the layer before's `halved` after that."""
 
-    def __init__(self, scale: Scale, source: Source | Floats, *, comparing: bool) -> None:
+    def __init__(self, scale: Scale, source: Source | Floats, allocate: Allocate, *, comparing: bool) -> None:
         self._scale, self._source, self.comparing = scale, source, comparing
         self._integers = _as_integers(source.image) if isinstance(source, Source) else None
-        self.halved = aligned(-(-scale.bands // 2), -(-scale.strips // 2), 3, ROWS, STRIP)
-        self.state = aligned(scale.state_length, zeroed=True)
+        self.halved = allocate(-(-scale.bands // 2), -(-scale.strips // 2), 3, ROWS, STRIP)
+        self.state = allocate(scale.state_length)
+        self.state.fill(0)
 
     def convert(self, band: int, planes: Floats, scratch: Floats) -> None:
         """Fill `planes` with a band of X, Y and B, and `halved` with that band's share."""

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from noticeable.metrics.compiled import Floats, aligned
+from noticeable.metrics.buffers import Allocate, BufferPool, Floats, aligned
 from noticeable.metrics.relay import Turn, run_bands
 from noticeable.metrics.ssimulacra2 import sweep, xyb
 from noticeable.metrics.ssimulacra2.layer import Layer, Source
@@ -20,6 +20,8 @@ _MOST_THREADS = 8
 # Below this, a thread costs more than it saves.
 _PIXELS_PER_THREAD = 100_000
 
+_LAYER_BUFFERS, _BAND_BUFFERS = BufferPool(), BufferPool()
+
 
 class Pyramid:
     """Scores encodes against one original, whose records are either kept or made anew band by band."""
@@ -29,18 +31,24 @@ class Pyramid:
         self._scales = plan_scales(original.image.height, original.image.width, exact=exact)
         self._kept = [aligned(s.bands, s.record_length) for s in self._scales] if keep else None
         if keep:
-            self._descend(original, None)
+            with _LAYER_BUFFERS.borrow() as allocate:
+                self._descend(original, None, allocate)
 
     def score(self, encoded: Source) -> float:
-        return pooled_score(self._descend(None if self._kept else self._original, encoded))
+        with _LAYER_BUFFERS.borrow() as allocate:
+            return pooled_score(self._descend(None if self._kept else self._original, encoded, allocate))
 
-    def _descend(self, original: Source | None, encoded: Source | None) -> NDArray[np.float64]:
+    def _descend(
+        self, original: Source | None, encoded: Source | None, allocate: Allocate
+    ) -> NDArray[np.float64]:
         sources: dict[bool, Source | Floats] = {
             comparing: source for comparing, source in ((False, original), (True, encoded)) if source
         }
         norms = []
         for index, scale in enumerate(self._scales):
-            layers = [Layer(scale, source, comparing=comparing) for comparing, source in sources.items()]
+            layers = [
+                Layer(scale, source, allocate, comparing=comparing) for comparing, source in sources.items()
+            ]
             threads = min(self._threads, scale.bands, 1 + scale.height * scale.width // _PIXELS_PER_THREAD)
             kept = self._kept[index] if self._kept else None
             # Planes are independent, so with threads each is a stage of its own.
@@ -61,14 +69,16 @@ def _sweep(
     turn: Turn,
 ) -> None:
     """One thread's share of a scale."""
-    planes = aligned(3, scale.strips, STORED_TILE)
-    scratch = aligned(max(xyb.SCRATCH, sweep.scratch_length(scale.strips)), zeroed=True)
-    passing = aligned(scale.record_length if kept is None else 0)
-    for band in bands:
-        records = passing if kept is None else kept[band]
-        for layer in layers:
-            layer.convert(band, planes, scratch)
-            arrays = (planes, records, layer.state, scratch, RESPONSES)
-            place = (band * ROWS, scale.height, scale.width, layer.comparing)
-            for stage, layout in enumerate(stages):
-                turn((layer.comparing, stage), band, sweep.sweep_band, layout, *arrays, *place)
+    with _BAND_BUFFERS.borrow() as allocate:
+        planes = allocate(3, scale.strips, STORED_TILE)
+        scratch = allocate(max(xyb.SCRATCH, sweep.scratch_length(scale.strips)))
+        scratch.fill(0)
+        passing = allocate(scale.record_length if kept is None else 0)
+        for band in bands:
+            records = passing if kept is None else kept[band]
+            for layer in layers:
+                layer.convert(band, planes, scratch)
+                arrays = (planes, records, layer.state, scratch, RESPONSES)
+                place = (band * ROWS, scale.height, scale.width, layer.comparing)
+                for stage, layout in enumerate(stages):
+                    turn((layer.comparing, stage), band, sweep.sweep_band, layout, *arrays, *place)

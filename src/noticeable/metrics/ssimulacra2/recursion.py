@@ -9,7 +9,8 @@ output is a transposed tile. Down columns, a vector is part of one row again.
 
 import numpy as np
 
-from noticeable.metrics.compiled import aligned, inlined
+from noticeable.metrics.buffers import aligned
+from noticeable.metrics.compiled import inlined
 from noticeable.metrics.ssimulacra2.tiles import (
     LAG,
     LEAD,

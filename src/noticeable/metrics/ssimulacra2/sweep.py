@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from noticeable.metrics.compiled import Floats, inlined, kernel
+from noticeable.metrics.buffers import Floats
+from noticeable.metrics.compiled import inlined, kernel
 from noticeable.metrics.ssimulacra2 import maps, recursion, taps
 from noticeable.metrics.ssimulacra2.tiles import (
     LAG,

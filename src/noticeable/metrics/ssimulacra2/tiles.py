@@ -5,6 +5,7 @@ A tile is contiguous and small, so that all the work on it stays in the first-le
 
 from typing import NamedTuple
 
+from noticeable.metrics.buffers import CACHE_LINE
 from noticeable.metrics.compiled import inlined
 from noticeable.metrics.vector import LANES, Pointer, prefetch
 
@@ -18,8 +19,6 @@ LAG = 4
 # A stored tile starts with room for those rows of the band above.
 LEAD = LAG * STRIP
 STORED_TILE = LEAD + TILE
-
-_CACHE_LINE = 16
 
 
 class Tile(NamedTuple):
@@ -51,5 +50,5 @@ def to_the_right(tile: Tile) -> Tile:
 @inlined
 def prefetch_span(start: Pointer, length: int) -> None:
     """Keep spans short: a burst of requests to main memory stalls the processor."""
-    for i in range(0, length, _CACHE_LINE):
+    for i in range(0, length, CACHE_LINE):
         prefetch(start + i)

@@ -8,7 +8,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from noticeable.metrics.compiled import Floats, inlined, kernel
+from noticeable.metrics.buffers import Floats
+from noticeable.metrics.compiled import inlined, kernel
 from noticeable.metrics.ssimulacra2 import colour
 from noticeable.metrics.ssimulacra2.tiles import LEAD, ROWS, STORED_TILE, STRIP, TILE
 from noticeable.metrics.vector import (
