@@ -66,12 +66,12 @@ class Comparisons:
         """Count the distinct answers. The boosted stimuli are numbered after all the plain ones."""
         size = 2 * len(self.conditions)
         chosen, other = (side + len(self.conditions) * self.boosted for side in (self.chosen, self.other))
-        question = np.minimum(chosen, other) * size + np.maximum(chosen, other)
-        # Sorted by question, so that neither the rows' order nor the sides change anything.
+        # Sorted by question, so that neither the rows' order nor the sides change anything; and along the
+        # diagonals, so that the solver's sums into one stimulus do not wait on each other.
+        question = np.abs(chosen - other) * size + np.minimum(chosen, other)
         keys, cell = np.unique(3 * question + np.where(self.tie, 2, chosen > other), return_inverse=True)
-        (low, high), outcome = np.divmod(keys // 3, size), keys % 3
-        turned = (high - low) * (outcome == 1)
-        cells = Cells(low + turned, high - turned, outcome // 2)
+        (apart, low), outcome = np.divmod(keys // 3, size), keys % 3
+        cells = Cells(low + apart * (outcome == 1), low + apart * (outcome != 1), outcome // 2)
         sample = Sample(cell, self.weight, self.observer, question_of_cell=keys // 3)
         return Tally(cells, sample.counts, sample)
 

@@ -101,7 +101,11 @@ def learn_prior(scales: Sequence[FreeScale], likelihood: Likelihood) -> FreeMode
 
     least = np.log(_LEAST_PRIOR_SD / _PRIOR_WIDTHS)
     # The gentle slope keeps unanimous answers, which fit any width, from choosing the widest.
-    log_sd = best_between(lambda log_sd: evidence(log_sd) - (log_sd - least) ** 2, (least, least + 3), 1e-2)
+    log_sd = least
+    if evidence(least + 0.02) > evidence(least):
+        log_sd = best_between(
+            lambda log_sd: evidence(log_sd) - (log_sd - least) ** 2, (least, least + 3), 1e-2
+        )
     return FreeModel(likelihood, _PRIOR_WIDTHS * float(np.exp(log_sd)))
 
 

@@ -10,7 +10,8 @@ from noticeable.support.arrays import Floats
 
 _GAP_LIMIT = 64
 _STEPS_PER_JND = 16
-GAP_GRID = np.linspace(-_GAP_LIMIT, _GAP_LIMIT, 2 * _GAP_LIMIT * _STEPS_PER_JND + 1)
+_INTERVALS = 2 * _GAP_LIMIT * _STEPS_PER_JND
+GAP_GRID = np.linspace(-_GAP_LIMIT, _GAP_LIMIT, _INTERVALS + 1)
 
 _MOST_STEPS = 2000
 _LONGEST_STEP = 3.0
@@ -23,7 +24,7 @@ class _Scratch(NamedTuple):
     values: Floats
     slopes: Floats  # of each value by its five terms
     pull: Floats  # the gradient by value
-    cell_curvature: Floats
+    by_cell: Floats  # one answer's log-likelihood, slope and curvature
     pin_curvature: Floats
     degree: Floats
     gradient: Floats
@@ -64,14 +65,19 @@ def climb_all(
     scratch = _scratch(problem)
     parameters, factor = np.empty(starts.shape[1]), np.empty(factors.shape[1:])
     slopes = np.empty((results.shape[1], _TERMS))
-    for row in range(len(counts)):
-        best = -np.inf
-        for start in range(len(starts)):
+    best, at_start = np.full(len(counts), -np.inf), np.empty_like(scratch.by_cell)
+    for start in range(len(starts)):
+        # The first step is the same sum with other counts, so it needs no likelihood.
+        place(problem.stimuli, starts[start], scratch.values, scratch.slopes)
+        _rate_cells(problem, scratch.values, at_start)
+        for row in range(len(counts)):
             _copy(starts[start], parameters)
             _copy(factors[start].ravel(), factor.ravel())
-            height = _climb(problem, counts[row], parameters, factor, tolerance, scratch)
-            if height > best:
-                best = height
+            place(problem.stimuli, parameters, scratch.values, scratch.slopes)
+            height = _add_up(problem, counts[row], parameters, at_start, scratch)
+            height = _climb(problem, counts[row], parameters, height, factor, tolerance, scratch)
+            if height > best[row]:
+                best[row] = height
                 place(outputs, parameters, results[row], slopes)
 
 
@@ -79,12 +85,12 @@ def climb_all(
 def climb(problem: Problem, counts: Floats, parameters: Floats, factor: Floats, tolerance: float) -> float:
     """Move `parameters` to a peak and return its height, or NaN. `factor` is then the one at the peak."""
     scratch = _scratch(problem)
-    _evaluate(problem, counts, parameters, scratch)
-    _factorise(problem, parameters, scratch, factor)
-    if np.isnan(_climb(problem, counts, parameters, factor, tolerance, scratch)):
+    height = _evaluate(problem, counts, parameters, scratch)
+    _factorise(problem, counts, parameters, scratch, factor)
+    if np.isnan(_climb(problem, counts, parameters, height, factor, tolerance, scratch)):
         return np.nan
     height = _evaluate(problem, counts, parameters, scratch)
-    _factorise(problem, parameters, scratch, factor)
+    _factorise(problem, counts, parameters, scratch, factor)
     return height
 
 
@@ -95,7 +101,7 @@ def _scratch(problem: Problem) -> _Scratch:
         np.empty(stimuli),
         np.empty((stimuli, _TERMS)),
         np.empty(stimuli),
-        np.empty(len(problem.cells.tie)),
+        np.empty((3, len(problem.cells.tie))),
         np.empty(stimuli),
         np.empty(stimuli),
         np.empty(parameters),
@@ -114,16 +120,21 @@ def _copy(source: Floats, target: Floats) -> None:
 
 @_kernel
 def _climb(
-    problem: Problem, counts: Floats, parameters: Floats, factor: Floats, tolerance: float, scratch: _Scratch
+    problem: Problem,
+    counts: Floats,
+    parameters: Floats,
+    height: float,
+    factor: Floats,
+    tolerance: float,
+    scratch: _Scratch,
 ) -> float:
     """`factor` serves for as long as it shrinks the steps quickly: on a large scale, to the end."""
     fixed, step, before = problem.fixed, scratch.step, scratch.before
-    height = _evaluate(problem, counts, parameters, scratch)
     last_size = np.inf
     for _ in range(_MOST_STEPS):
         size = _solve(factor, scratch.gradient, fixed, step)
         if size > 0.1 * last_size:
-            _factorise(problem, parameters, scratch, factor)
+            _factorise(problem, counts, parameters, scratch, factor)
             size = _solve(factor, scratch.gradient, fixed, step)
         last_size = size
         _copy(parameters, before)
@@ -132,7 +143,7 @@ def _climb(
             for index in range(len(step)):
                 parameters[fixed + index] = before[fixed + index] + length * step[index]
             if size < tolerance:
-                return height
+                return height + size / 2
             reached = _evaluate(problem, counts, parameters, scratch)
             if reached >= height + 0.1 * length * size - 1e-13 * abs(height):
                 break
@@ -163,10 +174,37 @@ def _safe_length(problem: Problem, scratch: _Scratch) -> float:
 
 @_kernel
 def _evaluate(problem: Problem, counts: Floats, parameters: Floats, scratch: _Scratch) -> float:
-    """The log-posterior. Fills in its gradient and the curvatures."""
-    cells, pins, spline = problem.cells, problem.pins, problem.spline
+    place(problem.stimuli, parameters, scratch.values, scratch.slopes)
+    _rate_cells(problem, scratch.values, scratch.by_cell)
+    return _add_up(problem, counts, parameters, scratch.by_cell, scratch)
+
+
+@_kernel
+def _rate_cells(problem: Problem, values: Floats, by_cell: Floats) -> None:
+    cells, spline = problem.cells, problem.spline
+    for cell in range(len(cells.tie)):
+        # Unsigned, so that no index is checked for being negative.
+        gap = values[np.uint64(cells.other[cell])] - values[np.uint64(cells.chosen[cell])]
+        inside = gap if gap > -_GAP_LIMIT else -_GAP_LIMIT
+        inside = inside if inside < _GAP_LIMIT - 1e-9 else _GAP_LIMIT - 1e-9
+        interval = int((inside + _GAP_LIMIT) * _STEPS_PER_JND)
+        offset = inside + _GAP_LIMIT - interval * (1 / _STEPS_PER_JND)
+        piece = np.uint64(4 * (cells.tie[cell] * _INTERVALS + interval))
+        cubic, square = spline[piece] * offset, spline[piece + np.uint64(1)]
+        linear, constant = spline[piece + np.uint64(2)], spline[piece + np.uint64(3)]
+        slope = (3 * cubic + 2 * square) * offset + linear
+        by_cell[0, cell] = ((cubic + square) * offset + linear) * offset + constant + slope * (gap - inside)
+        by_cell[1, cell] = slope
+        by_cell[2, cell] = -6 * cubic - 2 * square
+
+
+@_kernel
+def _add_up(
+    problem: Problem, counts: Floats, parameters: Floats, by_cell: Floats, scratch: _Scratch
+) -> float:
+    """The log-posterior. Fills in its gradient."""
+    cells, pins = problem.cells, problem.pins
     values, pull, gradient = scratch.values, scratch.pull, scratch.gradient
-    place(problem.stimuli, parameters, values, scratch.slopes)
     height = 0.0
     for row in range(len(parameters)):
         total = 0.0
@@ -177,21 +215,10 @@ def _evaluate(problem: Problem, counts: Floats, parameters: Floats, scratch: _Sc
     for index in range(len(values)):
         pull[index] = scratch.pin_curvature[index] = 0.0
     for cell in range(len(cells.tie)):
-        # Unsigned, so that no index is checked for being negative.
-        chosen, other = np.uint64(cells.chosen[cell]), np.uint64(cells.other[cell])
-        gap = values[other] - values[chosen]
-        inside = min(gap, _GAP_LIMIT - 1e-9) if gap > -_GAP_LIMIT else -_GAP_LIMIT
-        interval = int((inside + _GAP_LIMIT) * _STEPS_PER_JND)
-        offset = inside + _GAP_LIMIT - interval * (1 / _STEPS_PER_JND)
-        piece = np.uint64(4 * (cells.tie[cell] * (len(GAP_GRID) - 1) + interval))
-        cubic, square = spline[piece] * offset, spline[piece + np.uint64(1)]
-        linear, constant = spline[piece + np.uint64(2)], spline[piece + np.uint64(3)]
-        slope = counts[cell] * ((3 * cubic + 2 * square) * offset + linear)
-        height += counts[cell] * (((cubic + square) * offset + linear) * offset + constant)
-        height += slope * (gap - inside)
-        pull[other] += slope
-        pull[chosen] -= slope
-        scratch.cell_curvature[cell] = counts[cell] * max(-6 * cubic - 2 * square, 0.0)
+        height += counts[cell] * by_cell[0, cell]
+        slope = counts[cell] * by_cell[1, cell]
+        pull[np.uint64(cells.other[cell])] += slope
+        pull[np.uint64(cells.chosen[cell])] -= slope
     for pin in range(len(pins.target)):
         index, counted = pins.stimulus[pin], len(cells.tie) + pin
         shortfall = pins.target[pin] - values[index]
@@ -207,24 +234,30 @@ def _evaluate(problem: Problem, counts: Floats, parameters: Floats, scratch: _Sc
 
 
 @_kernel
-def _factorise(problem: Problem, parameters: Floats, scratch: _Scratch, factor: Floats) -> None:
+def _factorise(
+    problem: Problem, counts: Floats, parameters: Floats, scratch: _Scratch, factor: Floats
+) -> None:
     """The lower Cholesky factor of minus the Hessian; away from a peak, of its Gauss–Newton part."""
-    _fill_gauss_newton(problem, scratch, factor)
+    _fill_gauss_newton(problem, counts, scratch, factor)
     _add_bending(problem, parameters, scratch, factor)
     if not _cholesky(factor):
-        _fill_gauss_newton(problem, scratch, factor)
+        _fill_gauss_newton(problem, counts, scratch, factor)
         _cholesky(factor)
 
 
 @_kernel
-def _fill_gauss_newton(problem: Problem, scratch: _Scratch, factor: Floats) -> None:
+def _fill_gauss_newton(problem: Problem, counts: Floats, scratch: _Scratch, factor: Floats) -> None:
     """The prior's precision plus JᵀLJ, for the curvatures' Laplacian L, as a matrix plus its transpose."""
     cells, terms, fixed = problem.cells, problem.stimuli.terms, problem.fixed
     slopes, product, degree = scratch.slopes, scratch.product, scratch.degree
     _copy(scratch.pin_curvature, degree)
     product.fill(0.0)
     for cell in range(len(cells.tie)):
-        chosen, other, curvature = cells.chosen[cell], cells.other[cell], scratch.cell_curvature[cell]
+        chosen, other, curvature = (
+            cells.chosen[cell],
+            cells.other[cell],
+            counts[cell] * scratch.by_cell[2, cell],
+        )
         if curvature > 0:
             degree[chosen] += curvature
             degree[other] += curvature

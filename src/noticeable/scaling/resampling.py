@@ -6,15 +6,17 @@ from functools import cached_property
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from noticeable.support.arrays import Floats, Indices
 from noticeable.support.parallel import map_tasks
 
 # From a row of counts per study to a row of values per study.
 Refit = Callable[[Floats], Floats]
+Words = NDArray[np.uint32]
 
 # Each task's counts stay in the processor's cache.
-_COUNTS_PER_TASK = 500_000
+_COUNTS_PER_TASK = 1_000_000
 _MOST_RESAMPLES_PER_TASK = 500
 
 
@@ -50,18 +52,22 @@ def bootstrap(
     sample = sample.in_order()
     question = sample.question_of_cell[sample.cell]
     unit = {"answers": np.arange(len(question)), "questions": question, "observers": sample.observer}[scheme]
-    stratum_sizes = np.bincount(question) if scheme == "answers" else np.array([unit.max() + 1])
+    # Each unit is replaced by one drawn from the `choices` units that begin at `first`.
+    sizes = np.bincount(question) if scheme == "answers" else np.array([unit.max() + 1])
+    first, choices = (np.repeat(one, sizes).astype(np.uint32) for one in (np.cumsum(sizes) - sizes, sizes))
+    unit, cell = unit.astype(np.uint32), sample.cell.astype(np.uint32)
     cells = len(sample.question_of_cell)
     # The split depends on the data alone, and each part has its own stream: threads change nothing.
-    each = min(max(_COUNTS_PER_TASK // cells, 1), _MOST_RESAMPLES_PER_TASK)
-    sizes = np.diff([*range(0, resamples, each), resamples])
+    each = min(max(_COUNTS_PER_TASK // max(cells, len(first)), 1), _MOST_RESAMPLES_PER_TASK)
+    parts = np.diff([*range(0, resamples, each), resamples])
 
     def run(task: tuple[int, np.random.SeedSequence]) -> Floats:
         counts = np.zeros((task[0], cells))
-        _draw(np.random.default_rng(task[1]), stratum_sizes, unit, sample.cell, sample.weight, counts)
+        bits = np.random.PCG64(task[1]).random_raw((task[0], (len(first) + 1) // 2)).view(np.uint32)
+        _count_draws(bits, first, choices, unit, cell, sample.weight, counts)
         return refit(counts)
 
-    return np.vstack(map_tasks(run, zip(sizes, seed.spawn(len(sizes)), strict=True)))
+    return np.vstack(map_tasks(run, zip(parts, seed.spawn(len(parts)), strict=True)))
 
 
 def observers_variance(sample: Sample, refit: Refit, rng: np.random.Generator, *, shuffles: int) -> Floats:
@@ -87,21 +93,13 @@ def _renumbered(labels: Indices) -> Indices:
 
 
 @njit(cache=True, nogil=True)
-def _draw(
-    rng: np.random.Generator,
-    stratum_sizes: Indices,
-    unit: Indices,
-    cell: Indices,
-    weight: Floats,
-    counts: Floats,
+def _count_draws(
+    bits: Words, first: Words, choices: Words, unit: Words, cell: Words, weight: Floats, counts: Floats
 ) -> None:
-    times = np.empty(stratum_sizes.sum())
+    times = np.empty(len(first), np.uint32)
     for row in range(len(counts)):
-        times.fill(0.0)
-        first = 0
-        for size in stratum_sizes:
-            for _ in range(size):
-                times[first + int(rng.random() * size)] += 1
-            first += size
+        times.fill(0)
+        for slot in range(len(first)):
+            times[first[slot] + (np.uint64(bits[row, slot]) * choices[slot] >> np.uint64(32))] += 1
         for answer in range(len(cell)):
             counts[row, cell[answer]] += times[unit[answer]] * weight[answer]

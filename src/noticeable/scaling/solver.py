@@ -15,7 +15,8 @@ from noticeable.support.errors import InputError
 
 # A climb ends when the square of its next step, in standard errors, is below this.
 _EXACT = 1e-10
-_ENOUGH_FOR_A_RESAMPLE = 1e-3
+# For a resample, per parameter. That last step is still taken, and leaves far less than the draws' own noise.
+_ENOUGH_FOR_A_RESAMPLE = 4e-3
 
 
 class ConvergenceError(InputError):
@@ -82,7 +83,8 @@ def refit(peaks: Sequence[Peak], outputs: Stimuli, counts: Floats) -> Floats:
     """The outputs for each row of `counts`, at the best of the climbs from `peaks`; NaN if none arrives."""
     results = np.full((len(counts), len(outputs.terms)), np.nan)
     starts, factors = np.array([one.parameters for one in peaks]), np.array([one.factor for one in peaks])
-    newton.climb_all(peaks[0].problem, counts, starts, factors, outputs, _ENOUGH_FOR_A_RESAMPLE, results)
+    tolerance = _ENOUGH_FOR_A_RESAMPLE * max(factors.shape[1], 1)
+    newton.climb_all(peaks[0].problem, counts, starts, factors, outputs, tolerance, results)
     return results
 
 

@@ -69,7 +69,9 @@ def _pace(study: Study) -> float | None:
 
 
 def latest_viewing(study: Study) -> Viewing | None:
-    stored = study.database.value("SELECT viewing FROM sessions WHERE NOT simulated ORDER BY started_at DESC")
+    stored = study.database.value(
+        "SELECT viewing FROM sessions WHERE viewing != '{}' ORDER BY started_at DESC"
+    )
     return None if stored is None else Viewing.model_validate_json(stored)
 
 
