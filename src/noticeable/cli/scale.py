@@ -13,7 +13,9 @@ def scale(
     answers: Annotated[
         list[Path], typer.Argument(help="Files of comparisons or ratings, in any known layout.")
     ],
-    model: Annotated[str, typer.Option(help="thurstone, davidson, aic3, ratings or unified.")] = "auto",
+    model: Annotated[
+        str, typer.Option(help="thurstone, davidson, ladder, aic3, ratings or unified.")
+    ] = "auto",
     conditions: Annotated[
         Path | None, typer.Option(help="A table with each condition's codec, level or bpp.")
     ] = None,

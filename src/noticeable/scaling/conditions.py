@@ -25,7 +25,12 @@ def describe_conditions(answers: pd.DataFrame, given: pd.DataFrame | None) -> pd
                 "Its `reference` and `condition` must be spelled as in the answers."
             )
         described = listed.combine_first(described)
-    table = described.reset_index().astype(_FACTS)
+    return fill_from_names(described.reset_index())
+
+
+def fill_from_names(conditions: pd.DataFrame) -> pd.DataFrame:
+    """A codec or level that is not given is read from a name such as `avif_3`. An original has neither."""
+    table = conditions.reindex(columns=conditions.columns.union(list(_FACTS), sort=False)).astype(_FACTS)
     named = table["condition"].str.extract(r"^(?P<codec>.+)_(?P<level>\d+)$").astype({"level": float})
     table = table.fillna(named)
     table.loc[table["condition"] == ORIGINAL, list(_FACTS)] = None

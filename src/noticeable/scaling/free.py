@@ -40,6 +40,14 @@ class FreeScale:
     def stimuli(self) -> Stimuli:
         return pack_stimuli([Stimulus(2 + index) for index in range(len(self.comparisons.conditions))])
 
+    def summary(self, likelihood: Likelihood, values: Floats) -> dict[str, object]:
+        return {
+            "reference": self.comparisons.reference,
+            "zero": self.comparisons.conditions[0] if self.known[0] == 0 else "",
+            "answers": len(self.comparisons.row),
+            "loglik": likelihood.loglik(self.tally.cells, self.tally.counts, values),
+        }
+
 
 @dataclass(frozen=True)
 class FreeModel:
@@ -166,10 +174,7 @@ def describe_free(fitted: Sequence[tuple[FreeScale, FreeModel]], options: Option
         ]
         parameters.append(
             {
-                "reference": reference,
-                "zero": scale.comparisons.conditions[0] if scale.known[0] == 0 else "",
-                "answers": len(scale.comparisons.row),
-                "loglik": model.likelihood.loglik(tally.cells, tally.counts, values),
+                **scale.summary(model.likelihood, values),
                 **({"nu": davidson.nu} if davidson else {}),
                 **({"prior_sd": model.prior_sd} if options.prior else {}),
                 "intervals": found.method,

@@ -11,6 +11,7 @@ from noticeable.scaling.comparisons import fitted_rows
 from noticeable.scaling.conditions import KEY, describe_conditions
 from noticeable.scaling.fit import NOT_CONNECTED, Evidence, Fit, Options
 from noticeable.scaling.free import fit_davidson, fit_thurstone
+from noticeable.scaling.ladder import fit_ladder
 from noticeable.scaling.notes import notes_on
 from noticeable.scaling.observers import observer_diagnostics
 from noticeable.scaling.ratings import fit_ratings
@@ -31,6 +32,7 @@ class ScaleModel:
 MODELS = {
     "thurstone": ScaleModel(fit_thurstone),
     "davidson": ScaleModel(fit_davidson),
+    "ladder": ScaleModel(fit_ladder),
     "aic3": ScaleModel(fit_aic3, joins_boosted=True),
     "ratings": ScaleModel(fit_ratings, needs_comparisons=False, needs_ratings=True),
     "unified": ScaleModel(fit_unified, needs_ratings=True),

@@ -1,0 +1,105 @@
+"""The `ladder` scale: Thurstone under a prior that is learned across references."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from noticeable.scaling.conditions import KEY
+from noticeable.scaling.fit import OK, Evidence, Fit, Options
+from noticeable.scaling.free import FreeScale, free_scales
+from noticeable.scaling.intervals import Estimator, Interval, posterior_interval
+from noticeable.scaling.ladder_posterior import THURSTONE, Counted, LadderPosterior, blurred_counts
+from noticeable.scaling.ladder_prior import OWN_EFFECTS, ladder_prior
+from noticeable.scaling.resampling import Sample
+from noticeable.scaling.solver import ConvergenceError, refit
+from noticeable.support.arrays import Floats
+from noticeable.support.errors import InputError
+
+# In standard errors.
+_SETTLED = 0.005
+_MOST_LEARNING_SWEEPS = 80
+_MOST_SWEEPS = 300
+_NOTE = (
+    "The ladder model draws each value towards what its level and codec have on other references. That "
+    "favours a metric that only knows the level, so judge metrics against another model's scale."
+)
+
+
+def fit_ladder(evidence: Evidence, options: Options) -> Fit:
+    if not options.prior:
+        raise InputError(
+            "the ladder model is its prior. For plain maximum likelihood, use --model thurstone."
+        )
+    return fit_scales(free_scales(evidence, options), evidence.conditions, options)
+
+
+def fit_scales(scales: Sequence[FreeScale], conditions: pd.DataFrame, options: Options) -> Fit:
+    table = pd.DataFrame(
+        [(scale.comparisons.reference, name) for scale in scales for name in scale.comparisons.conditions],
+        columns=KEY,
+    )
+    posterior = LadderPosterior(ladder_prior(table.merge(conditions, how="left", on=KEY)))
+    _settle(posterior, [Counted(scale.tally.cells, scale.tally.counts, scale.known) for scale in scales])
+    values = [posterior.mean(reference) for reference in range(len(scales))]
+    found = _interval(posterior, scales, np.concatenate(values), options)
+    table = table.assign(jnd=np.concatenate(values), low=found.low, high=found.high, status=OK)
+    left_out = [
+        (scale.comparisons.reference, name, why) for scale in scales for name, why in scale.left_out.items()
+    ]
+    if left_out:
+        table = pd.concat([table, pd.DataFrame(left_out, columns=[*KEY, "status"])], ignore_index=True)
+    names = [f"{effect}_{unit}" for unit in ("sd", "relative_sd") for effect in OWN_EFFECTS]
+    parameters = pd.DataFrame(
+        [scale.summary(THURSTONE, own) for scale, own in zip(scales, values, strict=True)]
+    ).assign(**dict(zip(names, np.sqrt(posterior.own_variances.values), strict=True)), intervals=found.method)
+    return Fit(table, float(parameters["loglik"].sum()), parameters, notes=[_NOTE])
+
+
+def _settle(posterior: LadderPosterior, answers: Sequence[Counted]) -> None:
+    # Variances that the answers barely tell apart may wander on, to no effect on the scale.
+    for sweep in range(_MOST_SWEEPS):
+        if posterior.sweep(answers, learn=0 < sweep <= _MOST_LEARNING_SWEEPS) < _SETTLED and sweep > 1:
+            return
+    raise ConvergenceError("the ladder fit did not converge. Add answers, or use --model thurstone.")
+
+
+def _interval(
+    posterior: LadderPosterior, scales: Sequence[FreeScale], values: Floats, options: Options
+) -> Interval:
+    """All references are resampled together, since an observer moves the shared curve for every one."""
+    samples = [scale.tally.sample for scale in scales]
+    starts = np.cumsum([0, *(len(one.question_of_cell) for one in samples)])
+    questions = [np.unique(one.question_of_cell, return_inverse=True)[1] for one in samples]
+    sample = Sample(
+        np.concatenate([one.cell + start for one, start in zip(samples, starts, strict=False)]),
+        np.concatenate([one.weight for one in samples]),
+        np.concatenate([one.observer for one in samples]),
+        np.concatenate([one + start for one, start in zip(questions, starts, strict=False)]),
+    )
+    errors = np.concatenate(posterior.standard_errors())
+    estimator = Estimator(values, errors, sample, partial(_refit_all, posterior, scales))
+    if options.resamples and not len(sample.cell):
+        return posterior_interval(estimator)
+    found = options.interval(estimator, "")
+    if options.intervals == "auto":
+        return found
+    # Resampling cannot see how far the prior has drawn a value from the truth.
+    return found.spanning(posterior_interval(estimator))
+
+
+def _refit_all(posterior: LadderPosterior, scales: Sequence[FreeScale], counts: Floats) -> Floats:
+    """Each reference climbs under its present prior, and the shared values follow by one Newton step."""
+    ends = np.cumsum([len(scale.tally.counts) for scale in scales])
+    fits = [posterior.fits[reference] for reference in range(len(scales))]
+    alone, push = [], np.zeros((len(counts), len(posterior.shared)))
+    for scale, fit, prior, own in zip(
+        scales, fits, posterior.prior.references, np.split(counts, ends[:-1], axis=1), strict=True
+    ):
+        alone.append(refit([fit.peak], scale.stimuli, blurred_counts(own)))
+        push += (alone[-1] - fit.values) @ fit.prior_precision @ prior.design
+    shared = posterior.shared + push @ posterior.shared_covariance
+    return np.hstack(
+        [values + (shared - fit.shared) @ fit.follows.T for values, fit in zip(alone, fits, strict=True)]
+    )

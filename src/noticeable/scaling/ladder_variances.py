@@ -1,0 +1,62 @@
+"""Learning how large the `ladder` model's effects are, by average-information REML (Gilmour et al. 1995)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from noticeable.scaling.ladder_prior import starting_log_variances
+from noticeable.support.arrays import Floats
+
+# Of each log variance: an effect may well be e times larger or smaller than it starts.
+_PRIOR_SD = 2.0
+_LONGEST_STEP = 0.7
+
+
+class Lesson(NamedTuple):
+    """What some answers say of the log variances: a quadratic that peaks where information·x = shift."""
+
+    information: Floats
+    shift: Floats
+
+
+class Variances:
+    """The lessons are kept as a sum, so that one reference's can be replaced without visiting the rest."""
+
+    def __init__(self, effects: dict[str, tuple[float, float]]) -> None:
+        self.logs = starting_log_variances(effects)
+        self.values = np.exp(self.logs)
+        self._information = np.eye(len(self.logs)) / _PRIOR_SD**2
+        self._shift = self.logs / _PRIOR_SD**2
+        self._last_step = np.zeros(len(self.logs))
+
+    @property
+    def uncertainty(self) -> Floats:
+        """The covariance of the log variances."""
+        return np.asarray(np.linalg.inv(self._information), dtype=float)
+
+    def lesson(self, bases: Floats, pull: Floats, stiffness: Floats) -> Lesson:
+        """`pull` and `stiffness` are the log evidence's slope and curvature in the prior's mean."""
+        moves = self.moves(bases, pull)
+        expected = self.values * (bases.reshape(len(bases), -1) @ stiffness.ravel())
+        information = moves @ stiffness @ moves.T / 2
+        return Lesson(information, (moves @ pull - expected) / 2 + information @ self.logs)
+
+    def moves(self, bases: Floats, pull: Floats) -> Floats:
+        """Each effect's share of the distance from the prior's mean to the posterior's."""
+        return np.asarray(self.values[:, None] * (bases @ pull))
+
+    def replace(self, old: Lesson | None, new: Lesson) -> None:
+        self._information += new.information - (old.information if old else 0)
+        self._shift += new.shift - (old.shift if old else 0)
+
+    def step(self) -> float:
+        """Move towards the peak of the lessons, and say how far off it was, in standard errors."""
+        slope = self._shift - self._information @ self.logs
+        step = np.linalg.solve(self._information, slope)
+        distance = float(np.sqrt(max(step @ slope, 0)))
+        step /= max(np.abs(step).max() / _LONGEST_STEP, 1)
+        # A step that turns back has overshot.
+        self._last_step = step / 2 if step @ self._last_step < 0 else step
+        self.logs = self.logs + self._last_step
+        self.values = np.exp(self.logs)
+        return distance
