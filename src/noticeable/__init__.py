@@ -8,14 +8,26 @@ from noticeable.support.errors import InputError
 if TYPE_CHECKING:
     from noticeable.workflows.prepare import prepare
     from noticeable.workflows.report import write_report
+    from noticeable.workflows.sampler import Sampler
     from noticeable.workflows.scale import read_answers, scale
     from noticeable.workflows.score import Scorer, score
     from noticeable.workflows.simulate import simulate
 
-__all__ = ["InputError", "Scorer", "prepare", "read_answers", "scale", "score", "simulate", "write_report"]
+__all__ = [
+    "InputError",
+    "Sampler",
+    "Scorer",
+    "prepare",
+    "read_answers",
+    "scale",
+    "score",
+    "simulate",
+    "write_report",
+]
 
 # Imported on first use: scoring one pair should not wait for pandas or Matplotlib.
 _WORKFLOWS = {
+    "Sampler": "sampler",
     "Scorer": "score",
     "prepare": "prepare",
     "read_answers": "scale",

@@ -1,0 +1,109 @@
+"""The question that teaches most under the `ladder` model's posterior, across all references."""
+
+import numpy as np
+import pandas as pd
+
+from noticeable.sampling.gain import after_waiting, expected_gains
+from noticeable.sampling.ledger import Ledger, Pair
+from noticeable.sampling.strategy import Strategy, best_pair
+from noticeable.scaling.ladder_posterior import Counted, LadderPosterior
+from noticeable.scaling.ladder_prior import ladder_prior
+from noticeable.scaling.problem import Cells
+from noticeable.support.arrays import Floats
+
+# How much the gap between two conditions matters: across codecs, within one, and against the original.
+_INTEREST = {"scale": (1.0, 1.0, 2.0), "validation": (1.0, 0.25, 0.75)}
+# No reference falls below this share of the mean number of answers per encode.
+_LEAST_SHARE = {"scale": 0.5, "validation": 0.9}
+_REFITS_PER_QUESTION = 2
+# More conditions than this in one question's refits would keep an observer waiting.
+_CONDITIONS_PER_QUESTION = 50
+_CATCH_UP_SWEEPS = 8
+_ORIGINAL_AT_ZERO = np.zeros(1)
+
+
+class InformationGain(Strategy):
+    """Each question pays for a bounded share of the refitting, so none waits for the whole of it."""
+
+    def __init__(self, ledger: Ledger, goal: str, rng: np.random.Generator) -> None:
+        super().__init__(ledger, goal, rng)
+        self._posterior = LadderPosterior(ladder_prior(ledger.conditions))
+        groups = ledger.conditions.groupby("reference", sort=False)
+        self._interest = [_interest(rows, *_INTEREST[goal]) for _, rows in groups]
+        references = len(ledger.records)
+        self._best_gain, self._refitted_at = np.zeros(references), np.zeros(references)
+        self._refits = 0
+        self._refits_per_lesson = max(references // 2, 4)
+        self.catch_up()
+
+    def choose(self) -> Pair:
+        self._refit_some()
+        reference = self._best_reference()
+        gains = self._gains(reference)
+        # The jitter only breaks ties, as between codecs of which nothing is known yet.
+        gains *= 1 + 1e-3 * self.rng.random(gains.shape)
+        return best_pair(reference, gains, self.ledger.records[reference].connected_choices())
+
+    def catch_up(self) -> None:
+        answers = [self._answers(reference) for reference in range(len(self.ledger.records))]
+        for sweep in range(_CATCH_UP_SWEEPS if self.ledger.answered.any() else 1):
+            self._posterior.sweep(answers, learn=sweep > 0)
+        for reference in range(len(answers)):
+            self._note_refit(reference)
+
+    def _refit_some(self) -> None:
+        """References with new answers, and then one that has long missed what the others have taught."""
+        due = [
+            reference for reference, _ in zip(self.ledger.changed, range(_REFITS_PER_QUESTION), strict=False)
+        ]
+        stalest = int(self._refitted_at.argmin())
+        if self._refits - self._refitted_at[stalest] > 3 * len(self._refitted_at) and stalest not in due:
+            due.append(stalest)
+        conditions = 0
+        for reference in due:
+            if conditions > _CONDITIONS_PER_QUESTION:
+                return
+            conditions += self.ledger.records[reference].size
+            self._posterior.refit(reference, self._answers(reference))
+            self._posterior.pool()
+            self._refits += 1
+            if self._refits % self._refits_per_lesson == 0:
+                self._posterior.learn()
+            self._note_refit(reference)
+
+    def _note_refit(self, reference: int) -> None:
+        self.ledger.changed.pop(reference, None)
+        self._refitted_at[reference] = self._refits
+        self._best_gain[reference] = self._gains(reference)[self.ledger.records[reference].allowed].max(
+            initial=0
+        )
+
+    def _best_reference(self) -> int:
+        ledger = self.ledger
+        candidates, load = ledger.available(), ledger.load
+        # First those without a whole scale, and those that have fallen behind.
+        for urgent in (ledger.unlinked > ledger.waiting, load < _LEAST_SHARE[self.goal] * load.mean()):
+            if (narrowed := candidates & urgent).any():
+                candidates = narrowed
+        # An answer that is still to come is taken to teach as much as the best one would.
+        gain = self._best_gain / (1 + ledger.waiting) * (1 + 1e-3 * self.rng.random(len(load)))
+        return int(np.where(candidates, gain, -1).argmax())
+
+    def _gains(self, reference: int) -> Floats:
+        mean, covariance = self._posterior.mean(reference), self._posterior.covariance(reference)
+        covariance = after_waiting(mean, covariance, self.ledger.records[reference].waiting)
+        return expected_gains(mean, covariance, self._interest[reference])
+
+    def _answers(self, reference: int) -> Counted:
+        wins = self.ledger.records[reference].wins
+        chosen, other = np.nonzero(wins)
+        return Counted(Cells(chosen, other, np.zeros_like(chosen)), wins[chosen, other], _ORIGINAL_AT_ZERO)
+
+
+def _interest(conditions: pd.DataFrame, across: float, within: float, original: float) -> Floats:
+    """A weight for each gap, which add up to the number of encodes."""
+    codec = conditions["codec"].fillna(conditions["condition"]).to_numpy()
+    weights = np.where(codec[:, None] == codec, within, across)
+    weights[0] = weights[:, 0] = original
+    np.fill_diagonal(weights, 0)
+    return np.asarray(weights * (len(codec) - 1) / weights.sum())
