@@ -6,22 +6,26 @@ from typing import TYPE_CHECKING, Any
 from noticeable.support.errors import InputError
 
 if TYPE_CHECKING:
+    from noticeable.workflows.plan import plan
     from noticeable.workflows.prepare import prepare
     from noticeable.workflows.report import write_report
     from noticeable.workflows.sampler import Sampler
     from noticeable.workflows.scale import read_answers, scale
     from noticeable.workflows.score import Scorer, score
     from noticeable.workflows.simulate import simulate
+    from noticeable.workflows.validate import validate
 
 __all__ = [
     "InputError",
     "Sampler",
     "Scorer",
+    "plan",
     "prepare",
     "read_answers",
     "scale",
     "score",
     "simulate",
+    "validate",
     "write_report",
 ]
 
@@ -29,11 +33,13 @@ __all__ = [
 _WORKFLOWS = {
     "Sampler": "sampler",
     "Scorer": "score",
+    "plan": "plan",
     "prepare": "prepare",
     "read_answers": "scale",
     "scale": "scale",
     "score": "score",
     "simulate": "simulate",
+    "validate": "validate",
     "write_report": "report",
 }
 

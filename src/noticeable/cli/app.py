@@ -6,6 +6,7 @@ import sys
 import typer
 
 from noticeable.cli.output import remark
+from noticeable.cli.plan import plan
 from noticeable.cli.prepare import prepare
 from noticeable.cli.report import report
 from noticeable.cli.run import run
@@ -13,6 +14,7 @@ from noticeable.cli.scale import scale
 from noticeable.cli.score import score
 from noticeable.cli.serve import serve
 from noticeable.cli.simulate import simulate
+from noticeable.cli.validate import validate
 from noticeable.support.errors import InputError
 
 app = typer.Typer(
@@ -22,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run, prepare, serve, simulate, report, score, scale):
+for command in (run, prepare, serve, simulate, report, score, scale, validate, plan):
     app.command()(command)
 
 

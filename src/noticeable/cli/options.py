@@ -12,6 +12,10 @@ DEFAULT_PORT = 8765
 
 StudyArgument = Annotated[Path, typer.Argument(help="The study's folder.")]
 PortOption = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on; 0 picks a free one.")]
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", "-o", help="The table's file. The other tables go beside it.")
+]
+PageOption = Annotated[Path | None, typer.Option(help="The report page. Default: beside -o, or else here.")]
 ColumnOption = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="OURS=THEIRS", help="Read our column from another header."),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from noticeable.cli.options import ChosenOption, ColumnOption, parse_columns
+from noticeable.cli.options import ChosenOption, ColumnOption, OutputOption, PageOption, parse_columns
 from noticeable.cli.output import JsonFlag, print_rows, remark, rows_of
 
 
@@ -19,12 +19,8 @@ def scale(
     conditions: Annotated[
         Path | None, typer.Option(help="A table with each condition's codec, level or bpp.")
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The scale's file; others go beside it.")
-    ] = None,
-    page: Annotated[
-        Path | None, typer.Option(help="The report page. Default: beside -o, else scale.html.")
-    ] = None,
+    output: OutputOption = None,
+    page: PageOption = None,
     column: ColumnOption = None,
     chosen: ChosenOption = None,
     prior: Annotated[bool, typer.Option(help="Without the weak prior, plain maximum likelihood.")] = True,
@@ -42,10 +38,9 @@ def scale(
 ) -> None:
     """Scale comparisons or ratings, with 95% intervals, model checks and a report page."""
     from noticeable.workflows import scale as workflow
-    from noticeable.workflows.save_scale import ScaleFiles
+    from noticeable.workflows.save import SCALE_TABLES, Outputs, save_scale
 
-    files = ScaleFiles(output, page or (output or Path("scale")).with_suffix(".html"))
-    files.check(filter(None, [*answers, conditions, anchors, thresholds]))
+    outputs = Outputs(output, page, "scale", SCALE_TABLES, inputs=[*answers, conditions, anchors, thresholds])
     fit = workflow.scale(
         answers,
         conditions,
@@ -60,8 +55,8 @@ def scale(
         columns=parse_columns(column),
         chosen=chosen,
     )
-    files.write(fit)
+    save_scale(fit, outputs)
     print_rows(rows_of(fit.table), as_json=as_json, decimals=3)
     for note in fit.notes:
         remark(note)
-    remark(f"Model: {fit.model}. Report: {files.page}")
+    remark(f"Model: {fit.model}. Report: {outputs.page}")

@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from noticeable.support.errors import InputError
@@ -43,9 +45,15 @@ def find_sources(
         for name in filter(_is_visible, files):
             path = Path(parent, name)
             reference = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="backslashreplace")
+            # As the table reader would spell it, so that the study's own tables can be read back.
+            reference = unicodedata.normalize("NFC", reference).strip()
             category, nested, _ = reference.partition("/")
             sources.append(Source(reference, category if nested else UNCATEGORISED, path))
-    return sorted(sources, key=lambda source: source.reference)
+    sources.sort(key=lambda source: source.reference)
+    for first, second in pairwise(sources):
+        if first.reference == second.reference:
+            raise InputError(f"{first.path}: its name reads the same as another file's. Rename one of them.")
+    return sources
 
 
 def _is_visible(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Filling the page templates. All text is escaped."""
 
 import base64
+import math
 
 import jinja2
 import pandas as pd
@@ -8,6 +9,10 @@ import pandas as pd
 
 def _figure(value: float, decimals: int = 2) -> str:
     return "–" if pd.isna(value) else f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def duration(seconds: float) -> str:
+    return f"{math.ceil(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 _TEMPLATES = jinja2.Environment(
@@ -18,6 +23,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["figure"] = _figure
+_TEMPLATES.filters["duration"] = duration
 _TEMPLATES.tests["known"] = pd.notna
 
 

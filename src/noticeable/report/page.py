@@ -9,13 +9,16 @@ from noticeable.report import plots
 from noticeable.report.html import render
 from noticeable.report.pictures import disagreement_pictures
 from noticeable.report.results import Results
-from noticeable.report.summary import findings, headline
+from noticeable.report.summary import confirmation, findings, headline
+from noticeable.report.validation_page import verdict_sections
 from noticeable.scaling.comparisons import fitted_rows
-from noticeable.scaling.observers import answer_checks
+from noticeable.scaling.observers import answer_checks, traps_passed
 from noticeable.study.folder import Study
 
 # Beyond this, a page is too long to read; the tables still hold every reference.
 _MOST_CURVES = 60
+# Fewer traps than this say little; passing less than this share of them casts doubt on the rest.
+_FEWEST_TRAPS, _DOUBTFUL_TRAP_SHARE = 5, 0.7
 _DIFFICULTY = {"under 0.5": 0.5, "0.5 to 1": 1, "1 to 2": 2, "2 to 3": 3, "3 or more": np.inf}
 _VIEWING = ["display", "laboratory", "ambient_light", "distance_cm", "mm_per_pixel", "pixel_ratio", "gamut"]
 
@@ -23,16 +26,8 @@ _VIEWING = ["display", "laboratory", "ambient_light", "distance_cm", "mm_per_pix
 def report_page(study: Study, results: Results, exports: list[str]) -> str:
     scaled, first = results.scaled, results.metrics[0]
     colours = plots.colours_for(scaled["codec"])
-    groups = [("All categories", scaled), *scaled.groupby("category")] if len(scaled) else []
-    scatters = {
-        metric.title: [
-            (name, plots.scatter(points, scaled, metric, colours, simulated=results.simulated))
-            for name, points in groups
-        ]
-        for metric in results.metrics
-    }
     by_reference = dict(list(scaled.groupby("reference")))
-    worst_first = results.rows(first, "reference").sort_values("srocc", kind="stable")
+    worst_first = results.validation.rows(first.name, "reference").sort_values("corrected", kind="stable")
     worst_first = worst_first[worst_first["group"].isin(list(by_reference))]
     curves = [
         (row, plots.rate_distortion(by_reference[row["group"]], first, colours, simulated=results.simulated))
@@ -43,10 +38,8 @@ def report_page(study: Study, results: Results, exports: list[str]) -> str:
         results=results,
         title=results.settings.title,
         simulated=results.simulated,
-        headline=headline(results),
-        findings=findings(results),
-        colours=colours,
-        scatters=scatters,
+        summary=summary(results),
+        **verdict_sections(results.validation, simulated=results.simulated),
         curves=curves,
         curves_left_out=len(worst_first) - len(curves),
         disagreements=disagreement_pictures(study, results, first),
@@ -56,6 +49,24 @@ def report_page(study: Study, results: Results, exports: list[str]) -> str:
         exports=exports,
         version=version("noticeable"),
     )
+
+
+def summary(results: Results) -> list[str]:
+    """The result in plain words, the headline first."""
+    if results.validation.table.empty:
+        return ["No pairs have been judged yet."]
+    sentences = [headline(results.validation, simulated=results.simulated)]
+    traps = traps_passed(results.responses)
+    if traps.out_of >= _FEWEST_TRAPS and traps.share < _DOUBTFUL_TRAP_SHARE:
+        sentences.append(
+            "Check the answers before blaming the metric: the original was chosen over its worst encode in "
+            f"only {traps.hits:.0f} of {traps.out_of} traps."
+        )
+    if earlier := results.earlier_thresholds:
+        now = results.settings.verdict.model_dump()
+        moved = [f"{name} from {was:g} to {now[name]:g}" for name, was in earlier if was != now[name]]
+        sentences.append(f"The verdict's thresholds were changed after the first answer: {', '.join(moved)}.")
+    return [*sentences, *findings(results.validation), *confirmation(results.validation)]
 
 
 def _difficulty(results: Results) -> dict[str, float]:

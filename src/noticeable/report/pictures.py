@@ -15,6 +15,7 @@ from noticeable.scaling.comparisons import fitted_rows
 from noticeable.study.folder import Study
 from noticeable.tables.names import ORIGINAL
 from noticeable.validation.disagreements import worst_disagreements
+from noticeable.validation.verdict import BAD_VERDICTS
 
 _SHOWN = 6
 _WINDOW = (320, 240)
@@ -34,6 +35,11 @@ def disagreement_pictures(study: Study, results: Results, metric: Metric) -> lis
     pairs = worst_disagreements(
         results.scaled, answers, metric.name, higher_is_better=metric.higher_is_better
     )
+    # A bad verdict's own references come first.
+    rows = results.validation.rows(metric.name, "category")
+    blamed = results.conditions["category"].isin(rows.loc[rows["verdict"].isin(BAD_VERDICTS), "group"])
+    elsewhere = ~pairs["reference"].isin(results.conditions.loc[blamed, "reference"])
+    pairs = pairs.iloc[np.argsort(elsewhere.to_numpy(), kind="stable")]
     stimuli = results.conditions.set_index(["reference", "condition"])["stimulus"]
     found = []
     for pair in pairs.head(_SHOWN).to_dict("records"):

@@ -9,14 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
-from noticeable.metrics.registry import Metric
+from noticeable.metrics.registry import METRICS, Metric
 from noticeable.report.html import data_url
 from noticeable.scaling.fit import OK
 from noticeable.tables.names import ORIGINAL
+from noticeable.validation.table import Validation
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 _INK, _FAINT = "#444444", "#e4e4e4"
+_MOST_VECTOR_DOTS = 2000
 _JND_LABEL = "JND from the original"
 
 
@@ -25,21 +27,27 @@ def colours_for(names: Iterable[str]) -> dict[str, str]:
 
 
 def scatter(
-    points: pd.DataFrame,
-    everything: pd.DataFrame,
-    metric: Metric,
+    result: Validation,
+    metric: str,
+    members: "pd.Series[bool]",
     colours: Mapping[str, str],
     *,
     simulated: bool,
 ) -> str:
-    """Score against JND, on the axes of `everything`, so that the categories can be compared."""
+    """Score against the human scale, on the axes of all the encodes, so that groups can be compared."""
     figure, (axes,) = _figure(1, simulated=simulated)
-    axes.scatter(points[metric.name], points["jnd"], s=16, c=points["codec"].map(colours), alpha=0.8, lw=0)
-    axes.update_datalim(everything[[metric.name, "jnd"]].agg(["min", "max"]).to_numpy())
+    points = pd.DataFrame({"score": result.scores[metric], "human": result.encodes["human"]})
+    shades = [colours.get(codec, _COLOURS[0]) for codec in result.encodes.loc[members, "codec"]]
+    crowded = len(shades) > _MOST_VECTOR_DOTS
+    axes.scatter(
+        points["score"][members], points["human"][members], 16, shades, alpha=0.8, lw=0, rasterized=crowded
+    )
+    axes.update_datalim(points.agg(["min", "max"]).to_numpy())
     axes.autoscale_view()
-    axes.set(xlabel=metric.title, ylabel=_JND_LABEL)
+    axes.set_xlabel(METRICS[metric].title if metric in METRICS else "score")
+    axes.set_ylabel(result.human_label, parse_math=False)
     axes.invert_yaxis()
-    if not metric.higher_is_better:
+    if not result.higher_is_better[metric]:
         axes.invert_xaxis()
     return _svg(figure)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from noticeable.metrics.registry import Metric, get_metric
@@ -13,7 +14,9 @@ from noticeable.study.answers import Progress
 from noticeable.study.folder import Study
 from noticeable.study.settings import Settings
 from noticeable.tables.names import ORIGINAL
-from noticeable.validation.table import validation_table
+from noticeable.validation.human import KEY, human_from_answers
+from noticeable.validation.table import Validation, Validator
+from noticeable.validation.thresholds import Thresholds
 
 _SCALE_KEYS = ["reference", "condition", "category", "codec", "level"]
 
@@ -28,17 +31,15 @@ class Results:
     responses: pd.DataFrame
     model: FreeModel
     scale: pd.DataFrame
-    validation: pd.DataFrame
+    validation: Validation
+    # The thresholds at the first answer, if they have been changed since.
+    earlier_thresholds: Thresholds | None
 
     @property
     def scaled(self) -> pd.DataFrame:
         """The encodes that have a JND, with their scores."""
         table = self.conditions.merge(self.scale[["reference", "condition", "jnd", "low", "high"]])
         return table[table["jnd"].notna() & (table["condition"] != ORIGINAL)]
-
-    def rows(self, metric: Metric, *scopes: str) -> pd.DataFrame:
-        table = self.validation
-        return table[(table["metric"] == metric.name) & table["scope"].isin(scopes)]
 
 
 def analyse(study: Study) -> Results:
@@ -47,20 +48,25 @@ def analyse(study: Study) -> Results:
         catalogue.require_prepared(study)
         conditions = catalogue.conditions_table(study)
         responses = answers.responses_table(study)
-        progress = answers.progress(study)
+        progress, first = answers.progress(study), answers.first_thresholds(study)
     metrics = [get_metric(name) for name in study.settings.metrics]
     evidence = Evidence(fitted_rows(responses), conditions)
     scales = free_scales(evidence, Options())
     model = learn_davidson(scales)
     fit = describe_free([(one, model) for one in scales], Options())
     scale = conditions[_SCALE_KEYS].merge(fit.table, how="left").fillna({"status": NOT_CONNECTED})
-    validation = validation_table(
-        evidence,
-        model,
-        {metric.name: metric.higher_is_better for metric in metrics},
-        synthetic_votes=study.settings.report.synthetic_votes,
-    )
+    directions = {metric.name: metric.higher_is_better for metric in metrics}
+    validation = _validate(study.settings, evidence, directions)
     simulated = bool(responses["simulated"].any())
+    moved = first if first != study.settings.verdict else None
     return Results(
-        study.settings, simulated, progress, metrics, conditions, responses, model, scale, validation
+        study.settings, simulated, progress, metrics, conditions, responses, model, scale, validation, moved
     )
+
+
+def _validate(settings: Settings, evidence: Evidence, directions: dict[str, bool]) -> Validation:
+    scores = evidence.conditions.set_index(KEY)[list(directions)]
+    if not (evidence.comparisons[["a", "b"]] == ORIGINAL).any(axis=None):
+        return Validation.of_nothing(directions)
+    human = human_from_answers(evidence, settings.report.synthetic_votes, np.random.default_rng(0))
+    return Validator(human, evidence, settings.verdict).validate(scores, directions)

@@ -1,89 +1,102 @@
-"""The result in plain words."""
+"""The verdicts in plain words."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
 
-from noticeable.metrics.registry import Metric
-from noticeable.report.results import Results
-from noticeable.scaling.observers import traps_passed
-from noticeable.validation.verdict import GUESSING
+from noticeable.metrics.registry import METRICS
+from noticeable.validation.table import NEW_IMAGES, NO_ERRORS, Validation
+from noticeable.validation.verdict import BAD_VERDICTS, GUESSING
 
-# Fewer traps than this say little; passing fewer than this share of them casts doubt on the rest.
-_FEWEST_TRAPS = 5
-_DOUBTFUL_TRAP_SHARE = 0.7
-
-
-def headline(results: Results) -> str:
-    if not results.progress.answered:
-        return "No pairs have been judged yet."
-    metric = results.metrics[0]
-    rows = results.rows(metric, "within", "category")
-    inverted = rows[rows["verdict"] == "inverted"]
-    prefix = "In simulated answers, " if results.simulated else ""
-    if inverted.empty:
-        categories = rows[rows["scope"] == "category"]
-        leaning = int(_leaning(categories).sum())
-        if not leaning:
-            return f"{prefix}{metric.title} is undecided: the answers do not yet show which way it leans."
-        where = (
-            "every category" if leaning == len(categories) else f"{leaning} of {len(categories)} categories"
-        )
-        return f"{prefix}{metric.title} leans the right way in {where}. How closely it agrees is undecided."
-    names = inverted.loc[inverted["scope"] == "category", "group"].tolist()
-    few = "" if (inverted["interval_for"] == "new images").any() else ", at least for these images"
-    return f"{prefix}{metric.title} is inverted {f'on {_listed(names)}' if names else 'overall'}{few}."
+# ITU-R BT.500 asks for at least this many observers.
+_PANEL = 15
+# Four times the answers halve the noise; and each observer should see every condition about twice.
+_MORE_ANSWERS = 4
+_MOST_METRICS_NAMED = 5
+_PHRASES = {
+    "inverted": "is inverted",
+    "collapsed": "collapses",
+    "struggles": "struggles",
+    "tracks": "tracks the answers",
+    "undecided": "is undecided",
+}
+_ADVICE = {
+    "inverted": "Do not trust it on {}: there it prefers the images that were found worse.",
+    "collapsed": "Do not trust it on {}: there it says little about which image is better.",
+    "struggles": "Use it with care on {}: there it often gets the order wrong.",
+    "tracks": "It can be trusted on {}: there it orders the images much as the answers do.",
+}
 
 
-def findings(results: Results) -> list[str]:
-    if not results.progress.answered:
-        return []
-    return [*_doubts(results), *_by_category(results, results.metrics[0]), *_overall(results)]
+def title_of(metric: str) -> str:
+    return METRICS[metric].title if metric in METRICS else metric
 
 
-def _doubts(results: Results) -> Iterator[str]:
-    traps = traps_passed(results.responses)
-    if traps.out_of >= _FEWEST_TRAPS and traps.share < _DOUBTFUL_TRAP_SHARE:
+def overall(result: Validation) -> pd.DataFrame:
+    """Each metric's main row, in the order given: within references, where there are any."""
+    table = result.table
+    return table[table["scope"] == ("within" if (table["scope"] == "within").any() else "pooled")]
+
+
+def headline(result: Validation, *, simulated: bool) -> str:
+    row = overall(result).iloc[0]
+    title, categories = title_of(row["metric"]), result.rows(row["metric"], "category")
+    if row["reason"] == NO_ERRORS:
+        best = overall(result).sort_values("srocc", ascending=False).iloc[0]
+        return f"{title_of(best['metric'])} has the highest correlation, but this scale allows no verdict."
+    if row["reason"] == GUESSING:
+        sentence = f"No verdict on {title}: {GUESSING}"
+    else:
+        sentence = f"{title} {_PHRASES[row['verdict']]} overall"
+        bad = [
+            (verdict, _named(categories, verdict)) for verdict in BAD_VERDICTS if verdict != row["verdict"]
+        ]
+        exceptions = [f"{_PHRASES[verdict]} on {names}" for verdict, names in bad if names]
+        sentence += f", and {_listed(exceptions)}" if exceptions else ""
+    return f"{'Simulated: ' if simulated else ''}{sentence}."
+
+
+def findings(result: Validation) -> Iterator[str]:
+    main = overall(result)
+    first = main["metric"].iloc[0]
+    categories = result.rows(first, "category")
+    if main["reason"].iloc[0] not in (NO_ERRORS, GUESSING):
+        for verdict, sentence in _ADVICE.items():
+            if names := _named(categories, verdict):
+                yield sentence.format(names)
+        if names := _listed(categories.loc[categories["verdict"] == "undecided", "group"].tolist()):
+            yield f"It is undecided on {names}; the table says what would decide it."
+    column = "corrected" if main["corrected"].notna().any() else "srocc"
+    for row in main.dropna(subset=column).nlargest(_MOST_METRICS_NAMED, column).to_dict("records"):
         yield (
-            f"Check the answers before blaming the metric: the original was chosen over its worst encode in "
-            f"only {traps.hits:.0f} of {traps.out_of} traps."
+            f"{title_of(row['metric'])}: {'corrected for noise, ' if column == 'corrected' else ''}its "
+            "rank correlation "
+            f"{'within references ' if row['scope'] == 'within' else ''}is {row[column]:.2f} (95% interval "
+            f"{row[f'{column}_low']:.2f} to {row[f'{column}_high']:.2f})."
         )
 
 
-def _by_category(results: Results, metric: Metric) -> Iterator[str]:
-    rows = results.rows(metric, "category")
-    inverted = rows["verdict"] == "inverted"
-    guessing = rows["reason"] == GUESSING
-    leaning = _leaning(rows)
-    for chosen, sentence in (
-        (inverted, "Do not trust it on {}: there it prefers the images that the observer found worse."),
-        (
-            leaning,
-            "It leans the right way on {}. So would any metric that merely follows the quality setting.",
-        ),
-        (guessing, "On {}, the answers cannot yet be told from guessing."),
-        (~(inverted | guessing | leaning), "On {}, the answers do not yet show which way it leans."),
-    ):
-        if chosen.any():
-            yield sentence.format(_listed(rows.loc[chosen, "group"].tolist()))
+def confirmation(result: Validation) -> Iterator[str]:
+    """The size of the study with several observers that would confirm one observer's bad verdicts."""
+    first = overall(result).iloc[:1]
+    rows = result.rows(first["metric"].iloc[0], "category")
+    bad = rows[rows["verdict"].isin(BAD_VERDICTS)]
+    bad = first[first["verdict"].isin(BAD_VERDICTS)] if bad.empty else bad
+    if not bad.empty:
+        each = math.ceil(max(_MORE_ANSWERS * bad["answers"].sum() / _PANEL, bad["n"].sum()) / 10) * 10
+        yield (
+            f"To confirm a bad verdict for people at large, have {_PANEL} observers (the least that ITU-R "
+            "BT.500 "
+            f"asks for) give about {each} answers each on those {bad['references'].sum()} references."
+        )
 
 
-def _leaning(rows: pd.DataFrame) -> "pd.Series[bool]":
-    return (rows["reason"] != GUESSING) & (rows["srocc_low"] > 0)
-
-
-def _overall(results: Results) -> Iterator[str]:
-    for metric in results.metrics:
-        within = results.rows(metric, "within").iloc[0]
-        if pd.notna(within["srocc"]):
-            rows = results.rows(metric, "category")
-            inverted = rows.loc[rows["verdict"] == "inverted", "group"].tolist()
-            yield (
-                f"Within references, {metric.title} has a rank correlation of {within['srocc']:.2f} with the "
-                f"observer (95% interval {within['srocc_low']:.2f} to {within['srocc_high']:.2f})"
-                + (f", and is inverted on {_listed(inverted)}." if inverted else ".")
-            )
+def _named(categories: pd.DataFrame, verdict: str) -> str:
+    rows = categories[categories["verdict"] == verdict]
+    few = rows["interval_for"] != NEW_IMAGES
+    return _listed([*rows.loc[~few, "group"], *(f"these {name} images" for name in rows.loc[few, "group"])])
 
 
 def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -25,7 +25,8 @@ def describe_conditions(answers: pd.DataFrame, given: pd.DataFrame | None) -> pd
                 "Its `reference` and `condition` must be spelled as in the answers."
             )
         described = listed.combine_first(described)
-    return fill_from_names(described.reset_index())
+    table = fill_from_names(described.reset_index())
+    return table if "category" in table else table.assign(category=None)
 
 
 def fill_from_names(conditions: pd.DataFrame) -> pd.DataFrame:

@@ -74,6 +74,12 @@ class FreeModel:
         )
         return find_peaks(problem, scale.tally.counts, [start])[0]
 
+    def log_evidence(self, scale: FreeScale) -> float:
+        """The log-probability of the answers, with the values integrated out."""
+        peak = self.peak(scale)
+        prior = peak.problem.prior_precision[peak.problem.fixed :, peak.problem.fixed :]
+        return peak.log_evidence + float(np.linalg.slogdet(prior)[1]) / 2
+
 
 def exchangeable_precision(size: int, sd: float) -> Floats:
     return (np.eye(size) - 1 / size) / sd**2
@@ -102,10 +108,9 @@ def free_scale(comparisons: Comparisons, anchors: Mapping[str, float], *, prior:
 
 def learn_prior(scales: Sequence[FreeScale], likelihood: Likelihood) -> FreeModel:
     """A prior that is weak for these scales: a fixed one would squeeze long ladders."""
-    unknowns = sum(len(scale.comparisons.conditions) - 1 for scale in scales)
 
     def evidence(log_sd: float) -> float:
-        return _log_evidence(FreeModel(likelihood, np.exp(log_sd)), scales) - unknowns * log_sd
+        return _log_evidence(FreeModel(likelihood, np.exp(log_sd)), scales)
 
     least = np.log(_LEAST_PRIOR_SD / _PRIOR_WIDTHS)
     # The gentle slope keeps unanimous answers, which fit any width, from choosing the widest.
@@ -119,7 +124,7 @@ def learn_prior(scales: Sequence[FreeScale], likelihood: Likelihood) -> FreeMode
 
 def learn_davidson(scales: Sequence[FreeScale]) -> FreeModel:
     """Learn what all references share: how wide the prior is, and how readily people tie."""
-    ties, wins = _ties_and_wins(scales)
+    ties, wins = ties_and_wins(scales)
     model = learn_prior(scales, Davidson(2 * ties / (wins + 1)))
     if not ties:
         return model
@@ -187,7 +192,7 @@ def describe_free(fitted: Sequence[tuple[FreeScale, FreeModel]], options: Option
 
 def _plain_davidson(scale: FreeScale) -> tuple[FreeScale, FreeModel]:
     """Maximum likelihood, with the reference's own ν."""
-    if not _ties_and_wins([scale])[0]:
+    if not ties_and_wins([scale])[0]:
         return scale, FreeModel(Davidson(0.0))
 
     def height(log_nu: float) -> float:
@@ -202,10 +207,10 @@ def _plain_davidson(scale: FreeScale) -> tuple[FreeScale, FreeModel]:
     return FreeScale(nothing, scale.known, scale.left_out | unbounded), FreeModel(Davidson(0.0))
 
 
-def _ties_and_wins(scales: Sequence[FreeScale]) -> tuple[float, float]:
+def ties_and_wins(scales: Sequence[FreeScale]) -> tuple[float, float]:
     ties = sum(float(scale.tally.counts[scale.tally.cells.tie == 1].sum()) for scale in scales)
     return ties, sum(float(scale.tally.counts.sum()) for scale in scales) - ties
 
 
 def _log_evidence(model: FreeModel, scales: Sequence[FreeScale]) -> float:
-    return sum(model.peak(scale).log_evidence for scale in scales)
+    return sum(model.log_evidence(scale) for scale in scales)

@@ -12,7 +12,7 @@ from noticeable.scaling.conditions import KEY, describe_conditions
 from noticeable.scaling.fit import NOT_CONNECTED, Evidence, Fit, Options
 from noticeable.scaling.free import fit_davidson, fit_thurstone
 from noticeable.scaling.ladder import fit_ladder
-from noticeable.scaling.notes import notes_on
+from noticeable.scaling.notes import notes_on, screening_notes
 from noticeable.scaling.observers import observer_diagnostics
 from noticeable.scaling.ratings import fit_ratings
 from noticeable.scaling.screening import screen_batches
@@ -83,14 +83,7 @@ def scale_answers(
     described = describe_conditions(pd.concat(used) if len(used) > 1 else used[0], conditions)
     _check_anchors(anchors, described, name)
 
-    batches = pd.DataFrame()
-    if screen and chosen.needs_comparisons:
-        batches, kept = screen_batches(comparisons, described, screen)
-        if not kept.any():
-            raise InputError(
-                f"screening drops all {len(batches)} batches. Check the levels, or pass --screen none."
-            )
-        comparisons = comparisons if kept.all() else comparisons[kept]
+    comparisons, batches = _screened(comparisons, described, screen if chosen.needs_comparisons else None)
     # One thread for the small matrices here: it is quicker, and the digits then depend on no setting.
     with threadpool_limits(1):
         fit = chosen.fit(Evidence(comparisons, described, ratings, anchors, thresholds), options)
@@ -101,6 +94,36 @@ def scale_answers(
     )
     fit = replace(fit, notes=[*notes, *fit.notes, *notes_on(fit, options)])
     return _marked_simulated(fit) if answers["simulated"].any() else fit
+
+
+def screened_evidence(answers: pd.DataFrame, conditions: pd.DataFrame) -> tuple[Evidence, list[str]]:
+    """The comparisons that a default fit would use, with notes on what was left out."""
+    comparisons, ratings = _split(fitted_rows(answers))
+    if comparisons.empty:
+        raise InputError(
+            "the answers hold no comparisons. Scale ratings with `noticeable scale`, and validate against "
+            "that scale with --human mos:higher."
+        )
+    described = describe_conditions(comparisons, conditions)
+    comparisons, batches = _screened(comparisons, described, "auto")
+    notes = [
+        *screening_notes(batches),
+        *([f"The {len(ratings)} ratings are left out."] if len(ratings) else []),
+    ]
+    return Evidence(comparisons, described), notes
+
+
+def _screened(
+    comparisons: pd.DataFrame, conditions: pd.DataFrame, rule: str | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if rule is None:
+        return comparisons, pd.DataFrame()
+    batches, kept = screen_batches(comparisons, conditions, rule)
+    if not kept.any():
+        raise InputError(
+            f"screening drops all {len(batches)} batches. Check the levels, or pass --screen none."
+        )
+    return comparisons if kept.all() else comparisons[kept], batches
 
 
 def _split(answers: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -167,7 +190,9 @@ def _complete(fitted: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
         encode=table["condition"] != ORIGINAL, ladder=table["codec"].fillna(table["condition"])
     )
     table = table.loc[order.sort_values(["reference", "encode", "ladder", "level", "condition"]).index]
-    table = table.drop(columns=[name for name in ("codec", "level", "bpp") if table[name].isna().all()])
+    table = table.drop(
+        columns=[name for name in ("category", "codec", "level", "bpp") if table[name].isna().all()]
+    )
     first = [name for name in _FIRST_COLUMNS if name in table]
     return table[[*first, *table.columns.drop(first)]].reset_index(drop=True)
 

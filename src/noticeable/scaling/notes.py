@@ -22,8 +22,7 @@ _SIDE_BIAS_LEVEL = 0.01
 
 def notes_on(fit: Fit, options: Options) -> Iterator[str]:
     table = fit.table
-    if not fit.batches.empty:
-        yield f"Screening kept {fit.batches['kept'].sum()} of {len(fit.batches)} batches."
+    yield from screening_notes(fit.batches)
     for status, meaning in _STATUSES.items():
         if not (rows := table[table["status"] == status]).empty:
             yield f"{len(rows)} of {len(table)} conditions, such as {_first(rows)}, {meaning}."
@@ -51,6 +50,11 @@ def notes_on(fit: Fit, options: Options) -> Iterator[str]:
             f"These model checks fired: {', '.join(fit.checks.loc[fit.checks['flagged'], 'check'].unique())}."
         )
     yield from _on_observers(fit.observers, options)
+
+
+def screening_notes(batches: pd.DataFrame) -> Iterator[str]:
+    if not batches.empty:
+        yield f"Screening kept {batches['kept'].sum()} of {len(batches)} batches."
 
 
 def _on_observers(observers: pd.DataFrame, options: Options) -> Iterator[str]:

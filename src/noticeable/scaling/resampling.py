@@ -55,7 +55,7 @@ def bootstrap(
     # Each unit is replaced by one drawn from the `choices` units that begin at `first`.
     sizes = np.bincount(question) if scheme == "answers" else np.array([unit.max() + 1])
     first, choices = (np.repeat(one, sizes).astype(np.uint32) for one in (np.cumsum(sizes) - sizes, sizes))
-    unit, cell = unit.astype(np.uint32), sample.cell.astype(np.uint32)
+    units, cell = unit.astype(np.uint32), sample.cell.astype(np.uint32)
     cells = len(sample.question_of_cell)
     # The split depends on the data alone, and each part has its own stream: threads change nothing.
     each = min(max(_COUNTS_PER_TASK // max(cells, len(first)), 1), _MOST_RESAMPLES_PER_TASK)
@@ -64,7 +64,7 @@ def bootstrap(
     def run(task: tuple[int, np.random.SeedSequence]) -> Floats:
         counts = np.zeros((task[0], cells))
         bits = np.random.PCG64(task[1]).random_raw((task[0], (len(first) + 1) // 2)).view(np.uint32)
-        _count_draws(bits, first, choices, unit, cell, sample.weight, counts)
+        _count_draws(bits, first, choices, units, cell, sample.weight, counts)
         return refit(counts)
 
     return np.vstack(map_tasks(run, zip(parts, seed.spawn(len(parts)), strict=True)))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from noticeable.study.folder import Study
 from noticeable.study.observations import Telemetry, Viewing
+from noticeable.validation.thresholds import Thresholds
 
 # The pace is that of the latest answers; a longer gap than this is a pause.
 _PACE_ANSWERS = 100
@@ -28,6 +29,19 @@ def holds_simulated(study: Study) -> bool | None:
     """Whether the answers are simulated, or None if there are none. The two kinds never mix."""
     simulated = study.database.value("SELECT simulated FROM answers LIMIT 1")
     return None if simulated is None else bool(simulated)
+
+
+def remember_thresholds(study: Study) -> None:
+    """Keep the thresholds that stood at the first answer."""
+    study.database.rows(
+        "INSERT OR IGNORE INTO first_thresholds SELECT min(number), ? FROM answers",
+        study.settings.verdict.model_dump_json(),
+    )
+
+
+def first_thresholds(study: Study) -> Thresholds | None:
+    stored = study.database.value("SELECT thresholds FROM first_thresholds")
+    return None if stored is None else Thresholds.model_validate_json(stored)
 
 
 def revision(study: Study) -> tuple[int, int]:

@@ -69,6 +69,12 @@ CREATE TABLE answers (
     telemetry TEXT NOT NULL -- JSON
 );
 
+-- The verdict's thresholds when the first answer came, so that the report can say if they were moved.
+CREATE TABLE first_thresholds (
+    answer INTEGER PRIMARY KEY REFERENCES answers ON DELETE CASCADE,
+    thresholds TEXT NOT NULL -- JSON
+);
+
 CREATE TRIGGER close_trial AFTER INSERT ON answers
 BEGIN
     UPDATE trials SET answered = 1 WHERE trial = NEW.trial;

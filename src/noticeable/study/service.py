@@ -114,6 +114,7 @@ class Service:
                     "telemetry": telemetry.model_dump_json(exclude_none=True),
                 }
                 self._database.insert("answers", row)
+                answers.remember_thresholds(self.study)
                 schedule.tell(trial.kind, trial.question)
             elif stored != better:
                 raise ConflictError("This pair already has another answer. Undo that one to change it.")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import tomlkit
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, field_validator
 from tomlkit.exceptions import TOMLKitError
 
 from noticeable.corpus.crop import ImageSettings
@@ -15,6 +15,7 @@ from noticeable.metrics.registry import METRICS, get_metric
 from noticeable.support.atomic import write_atomically
 from noticeable.support.errors import InputError
 from noticeable.support.strict import StrictModel
+from noticeable.validation.thresholds import Thresholds
 
 FORMAT = 1
 
@@ -65,6 +66,7 @@ class Settings(StrictModel):
     images: ImageSettings = ImageSettings()
     levels: LevelSettings = LevelSettings()
     questions: QuestionSettings = QuestionSettings()
+    verdict: Thresholds = Thresholds()
     report: ReportSettings = ReportSettings()
 
     @field_validator("metrics")
@@ -89,19 +91,7 @@ def read_settings(path: Path) -> Settings:
     values = _read_document(path).unwrap()
     if isinstance(version := values.get("format"), int) and version > FORMAT:
         raise InputError(f"{path}: format {version} is newer than this version reads. Upgrade Noticeable.")
-    return check_settings(values, origin=str(path))
-
-
-def check_settings(values: dict[str, Any], *, origin: str) -> Settings:
-    try:
-        return Settings.model_validate(values)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        key = ".".join(str(part) for part in problem["loc"] if isinstance(part, str))
-        message = problem["msg"].removeprefix("Value error, ")
-        if problem["type"] != "value_error":
-            message += f", not {problem['input']!r}."
-        raise InputError(": ".join(filter(None, [origin, key, message]))) from None
+    return Settings.checked(values, str(path))
 
 
 def write_settings(path: Path, settings: Settings) -> None:

@@ -1,7 +1,7 @@
 """Answers and ratings from any layout, as one table."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,13 @@ from noticeable.tables.layouts.pwcmp import PWCMP_LEVELS, PWCMP_NAMES
 from noticeable.tables.layouts.ratings import LONG_RATINGS, WIDE_RATINGS
 from noticeable.tables.layouts.squintly import SQUINTLY
 from noticeable.tables.names import ORIGINAL
-from noticeable.tables.read import TableSource, read_table
+from noticeable.tables.read import TableSource, TableSources, read_table
 from noticeable.tables.table import respell
 
 # The first whose marks a file has is its layout.
 LAYOUTS = (OWN, AIC3, SQUINTLY, PWCMP_LEVELS, PWCMP_NAMES, LONG_RATINGS, WIDE_RATINGS)
 
-_HEADERS = list(dict.fromkeys(name for layout in LAYOUTS for name in (*layout.marks, *layout.others)))
+HEADERS = list(dict.fromkeys(name for layout in LAYOUTS for name in (*layout.marks, *layout.others)))
 _DEFAULTS = {
     "observer": "",
     "protocol": "pair",
@@ -36,14 +36,19 @@ _BACKWARDS_LEVEL = 0.005
 
 
 def load_answers(
-    sources: Sequence[TableSource], *, columns: Mapping[str, str] | None = None, request: Request
+    sources: TableSources,
+    *,
+    columns: Mapping[str, str] | None = None,
+    optional: Collection[str] = (),
+    request: Request,
 ) -> pd.DataFrame:
     """Text columns are categorical. A row has either `a`, `b` and `better`, or `condition` and `rating`."""
+    sources = sources if isinstance(sources, list | tuple) else (sources,)
     if not sources:
         raise InputError("no answers were given. Name one or more files.")
     if request.chosen not in (None, "better", "worse"):
         raise InputError(f"--chosen: {unknown_name('side', request.chosen, ['better', 'worse'])}")
-    parts = [_load_one(source, columns, request) for source in sources]
+    parts = [_load_one(source, columns, optional, request) for source in sources]
     names = sorted({name: None for part in parts for name in part.columns}, key=_place)
     answers = pd.DataFrame({name: _joined(parts, name) for name in names}, copy=False)
     if answers["simulated"].nunique() > 1:
@@ -63,11 +68,14 @@ def _layout_of(headers: set[str]) -> Layout:
     return next(layout for layout in LAYOUTS if headers.issuperset(layout.marks))
 
 
-def _load_one(source: TableSource, columns: Mapping[str, str] | None, request: Request) -> pd.DataFrame:
+def _load_one(
+    source: TableSource, columns: Mapping[str, str] | None, optional: Collection[str], request: Request
+) -> pd.DataFrame:
     table = read_table(
         source,
-        _HEADERS,
+        HEADERS,
         columns=columns,
+        optional=optional,
         wanted=lambda found: None if (layout := _layout_of(found)) is WIDE_RATINGS else _wanted(layout),
     )
     rows = _layout_of(set(table.columns)).read(table, request).reset_index(drop=True)

@@ -1,6 +1,6 @@
 """Tables with a row per condition: descriptions, known values and thresholds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -11,18 +11,24 @@ from noticeable.tables.read import TableSource, read_table
 from noticeable.tables.table import Table
 
 KEY = ["reference", "condition"]
+FACTS = ["category", "codec", "level", "bpp"]
 
 
-def read_conditions(source: TableSource, numbers: Sequence[str] = ("level", "bpp")) -> pd.DataFrame:
-    """`reference`, `condition`, and whichever of `category`, `codec` and `numbers` the table has."""
-    table = read_table(source, [*KEY, "category", "codec", *numbers])
+def read_conditions(source: TableSource) -> pd.DataFrame:
+    return conditions_of(read_table(source, [*KEY, *FACTS])).reset_index(drop=True)
+
+
+def conditions_of(table: Table) -> pd.DataFrame:
+    """`reference`, `condition`, and whichever of the `FACTS` the table has."""
     rows = _keyed(table)
     for name, cells in optional_text(table, category="category", codec="codec").items():
         rows[name] = cells.astype("str").where(cells != "")
-    rows = rows.assign(**{name: table.numbers(name, optional=True) for name in numbers if table.has(name)})
+    rows = rows.assign(
+        **{name: table.numbers(name, optional=True) for name in ("level", "bpp") if table.has(name)}
+    )
     if "bpp" in rows:
         table.refuse_where((rows["bpp"] <= 0) & (rows["condition"] != ORIGINAL), "bpp", "is not above 0")
-    return rows.reset_index(drop=True)
+    return rows
 
 
 def read_values(source: TableSource) -> pd.DataFrame:

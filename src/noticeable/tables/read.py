@@ -7,6 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -21,6 +22,7 @@ from noticeable.support.errors import InputError, unknown_name
 from noticeable.tables.table import Table, header_key
 
 TableSource = str | Path | pd.DataFrame
+TableSources = TableSource | list[TableSource] | list[Path] | tuple[TableSource, ...]
 Wanted = Callable[[set[str]], set[str] | None]
 
 _DELIMITERS = ",\t;|"
@@ -34,25 +36,21 @@ def read_table(
     known: Collection[str],
     *,
     columns: Mapping[str, str] | None = None,
+    optional: Collection[str] = (),
     wanted: Wanted = lambda found: found,
 ) -> Table:
     """Read the `known` columns, whatever their case and spacing. `columns` maps ours to other headers.
 
+    A mapping in `optional` applies only if the table has that header.
     `wanted` is told which known columns there are, and says which to read: None for all the file's.
     """
-    ours_by_key = {header_key(name): name for name in known}
+    if not isinstance(source, TableSource):
+        raise InputError(f"a table is a path or a pandas DataFrame, not a {type(source).__name__}.")
     for ours in columns or {}:
         if ours not in known:
             raise InputError(f"--column {ours}=…: {unknown_name('column', ours, known)}")
-        # The file's own column of that name is not the one that is meant.
-        ours_by_key.pop(header_key(ours), None)
-    ours_by_key |= {header_key(theirs): ours for ours, theirs in (columns or {}).items()}
-    headers = _Headers(
-        "the table" if isinstance(source, pd.DataFrame) else str(source),
-        ours_by_key,
-        columns or {},
-        wanted,
-    )
+    origin = "the table" if isinstance(source, pd.DataFrame) else str(source)
+    headers = _Headers(origin, known, columns or {}, optional, wanted)
     if isinstance(source, pd.DataFrame):
         return headers.table_of(source)
     try:
@@ -66,40 +64,52 @@ def read_table(
         raise InputError(f"{source}: cannot be read as a table ({cause}).") from None
 
 
+@dataclass(frozen=True)
 class _Headers:
     """Which of a table's columns are wanted, and under what names."""
 
-    def __init__(
-        self, origin: str, ours_by_key: dict[str, str], mapped: Mapping[str, str], wanted: Wanted
-    ) -> None:
-        self.origin = origin
-        self._ours_by_key = ours_by_key
-        self._mapped = mapped
-        self._wanted = wanted
+    origin: str
+    names: Collection[str]
+    mapped: Mapping[str, str]
+    optional: Collection[str]
+    wanted: Wanted
 
-    def known(self, headers: list[str]) -> set[str]:
-        return {self._ours_by_key[key] for key in map(header_key, headers) if key in self._ours_by_key}
+    def known(self, headers: list[str]) -> dict[str, str]:
+        """Our name for each header that has one."""
+        keys = {header_key(header) for header in headers}
+        mapped = {
+            ours: theirs
+            for ours, theirs in self.mapped.items()
+            if ours not in self.optional or header_key(theirs) in keys
+        }
+        # Where a name is mapped, the file's own column of that name is not the one that is meant.
+        by_key = {header_key(name): name for name in self.names if name not in mapped}
+        by_key |= {header_key(theirs): ours for ours, theirs in mapped.items()}
+        return {header: by_key[header_key(header)] for header in headers if header_key(header) in by_key}
 
     def select(self, headers: list[str]) -> dict[int, str]:
         """The name to give each wanted column, by its position."""
         chosen: dict[int, str] = {}
-        wanted = self._wanted(self.known(headers))
+        known = self.known(headers)
+        wanted = self.wanted(set(known.values()))
         for position, header in enumerate(headers):
-            name = self._ours_by_key.get(header_key(header))
+            name = known.get(header)
             if wanted is None:
-                name = name or (None if header.strip() in self._mapped else header.strip())
-            elif name not in wanted and name not in self._mapped:
+                name = name or (None if header.strip() in self.mapped else header.strip())
+            elif name not in wanted and name not in self.mapped:
                 continue
             if name in chosen.values():
                 raise InputError(f"{self.origin}: two columns are headed {header!r}. Rename or remove one.")
             if name:
                 chosen[position] = name
-        for ours, theirs in self._mapped.items():
-            if ours not in chosen.values():
+        for ours, theirs in self.mapped.items():
+            if ours not in chosen.values() and ours not in self.optional:
                 raise InputError(f"{self.origin}: {unknown_name('column', theirs, headers)}")
         return chosen
 
     def table_of(self, frame: pd.DataFrame) -> Table:
+        if named := [name for name in frame.index.names if name is not None and name not in frame]:
+            frame = frame.reset_index(named)
         headers = [str(header) for header in frame.columns]
         chosen = self.select(headers)
         frame = frame.iloc[:, list(chosen)].set_axis(list(chosen.values()), axis=1)

@@ -2,6 +2,7 @@
 
 import copy
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
@@ -106,6 +107,14 @@ class Table:
         labels = self.text(column, optional=True)
         return respell(labels, lambda label: by_key.get(header_key(re.sub(r"[.,]0+$", "", label))))
 
+    def with_column(self, column: str, cells: pd.Series) -> Self:
+        wider = copy.copy(self)
+        wider._frame = self._frame.assign(**{column: cells})
+        return wider
+
+    def row_names(self) -> pd.Series:
+        return self._frame.index.to_series().map(lambda number: f"{self._unit} {number}")
+
     def where(self, kept: "pd.Series[bool]") -> Self:
         """The same table with fewer rows, which keep their line numbers."""
         part = copy.copy(self)
@@ -151,7 +160,11 @@ def respell(cells: pd.Series, spelling: Callable[[Any], str | None]) -> pd.Serie
 def _as_text(cell: Any) -> str:
     if cell is None or pd.isna(cell):
         return ""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+    return (
+        str(int(cell))
+        if isinstance(cell, float) and cell.is_integer()
+        else unicodedata.normalize("NFC", str(cell).strip())
+    )
 
 
 def _tidy(cells: pd.Series) -> pd.Series:

@@ -1,101 +1,137 @@
-"""Signed correlations between a metric and a human scale, with their intervals."""
+"""Signed correlations between a metric and the measured human scale, with their intervals."""
 
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import stats
 
-from noticeable.support.arrays import Floats
+from noticeable.scaling.intervals import Z95
+from noticeable.support.arrays import Floats, Indices
+from noticeable.validation.human import Measured
 from noticeable.validation.logistic import logistic_shape
 
 FEWEST_CONDITIONS = 3
 # Fewer references than this say too little about others of their kind.
 FEWEST_TO_GENERALISE = 5
-_MOST_JACKKNIFE_GROUPS = 100
-
-
-@dataclass(frozen=True)
-class Paired:
-    """One reference's scores and human values, both turned so that larger is worse."""
-
-    scores: Floats
-    human: Floats
-    # The human values with the noise of the answers added, one row per draw.
-    draws: Floats
-
-    @property
-    def can_correlate(self) -> bool:
-        return len(self.scores) >= FEWEST_CONDITIONS and bool(np.ptp(self.scores) and np.ptp(self.human))
+_MOST_JACKKNIFE_GROUPS = 25
 
 
 @dataclass(frozen=True)
 class Estimate:
     value: float
-    # How the value moves with the noise of the answers, one entry per draw, centred on 0.
-    noise: Floats
-    # The standard error over references, which includes that noise; NaN where they are too few.
+    # The standard error from the noise in the answers, or by Fisher where that noise is not known.
+    noise: float
+    # The standard error over references, which includes that noise.
     between: float = np.nan
     references: int = 1
     # How far below and above the value lies a fit that the answers cannot rule out.
     slack: tuple[float, float] = (0.0, 0.0)
-
-    @property
-    def generalises(self) -> bool:
-        return self.references >= FEWEST_TO_GENERALISE
+    # Where the conditions can be taken as independent: how many there are.
+    independent: int = 0
 
     @property
     def these_images(self) -> tuple[float, float]:
         """The 95% interval of what other answers about these very references would give, on average."""
-        return self._interval(stats.norm.ppf(0.975) * self.noise.std())
+        if not self.independent:
+            return self._interval(Z95 * self.noise, Z95 * self.noise)
+        low, high = fisher_interval(self.value, self.independent)
+        return self._interval(self.value - low, high - self.value)
 
-    @property
+    @cached_property
     def interval(self) -> tuple[float, float]:
         """The 95% interval for new references of this kind, or else for these."""
-        if not self.generalises:
+        if np.isnan(self.between):
             return self.these_images
+        margin = float(stats.t.ppf(0.975, self.references - 1)) * self.between
         # References that happen to agree cannot make the answers less noisy than they are.
-        over_references = stats.t.ppf(0.975, self.references - 1) * self.between
-        return self._interval(max(over_references, stats.norm.ppf(0.975) * self.noise.std()))
+        margin = margin if self.independent else max(margin, Z95 * self.noise)
+        return self._interval(margin, margin)
 
-    def _interval(self, margin: float) -> tuple[float, float]:
-        below, above = self.slack
-        return max(self.value - margin - below, -1.0), min(self.value + margin + above, 1.0)
+    def _interval(self, below: float, above: float) -> tuple[float, float]:
+        return max(self.value - below - self.slack[0], -1.0), min(self.value + above + self.slack[1], 1.0)
 
 
 @dataclass(frozen=True)
 class Correlations:
-    n: int
     srocc: Estimate
     plcc: Estimate
-    pearson: float
-    kendall: float
-    rmse: float
+    pearson: float = np.nan
+    kendall: float = np.nan
+    rmse: float = np.nan
 
 
-def correlate(references: Sequence[Paired]) -> Correlations | None:
-    """Correlate over all the references' conditions as one set."""
-    pooled = Paired(
-        np.concatenate([one.scores for one in references]),
-        np.concatenate([one.human for one in references]),
-        np.hstack([one.draws for one in references]),
-    )
-    if not pooled.can_correlate:
-        return None
-    scores, human = pooled.scores, pooled.human
-    owner = np.repeat(np.arange(len(references)), [len(one.scores) for one in references])
-    pearson = float(stats.pearsonr(scores, human).statistic)
-    srocc = _estimate(pooled, scores, owner, by_rank=True)
-    rising = (srocc.value or pearson) >= 0
-    plcc = _estimate(pooled, logistic_shape(scores, human, rising=rising), owner, by_rank=False)
+def fisher_interval(correlation: float, count: int) -> tuple[float, float]:
+    if count <= 3:
+        return -1.0, 1.0
+    centre, margin = np.arctanh(np.clip(correlation, -1 + 1e-9, 1 - 1e-9)), Z95 / np.sqrt(count - 3)
+    return float(np.tanh(centre - margin)), float(np.tanh(centre + margin))
+
+
+def can_correlate(scores: Floats, human: Floats) -> bool:
+    return len(scores) >= FEWEST_CONDITIONS and bool(np.ptp(scores) and np.ptp(human))
+
+
+def pearson(scores: Floats, human: Floats, codec: Indices | None = None) -> Floats:
+    """Along the last axis. With `codec`, over the differences between conditions of different codecs alone.
+
+    Over the differences of all pairs, that would be the ordinary correlation (Daniels 1944).
+    """
+    if codec is not None:
+        across = codec[:, None] != codec
+        strengths, axes = np.linalg.eigh(np.diag(across.sum(axis=1)) - across)
+        # Short vectors with the differences' sums of products, mirrored so that their mean is 0.
+        lens = axes * np.sqrt(np.maximum(strengths, 0))
+        scores, human = (np.concatenate([one @ lens, -one @ lens], axis=-1) for one in (scores, human))
+    with warnings.catch_warnings(action="ignore", category=stats.DegenerateDataWarning):
+        return np.asarray(np.nan_to_num(stats.pearsonr(scores, human, axis=-1).statistic))
+
+
+def spearman(scores: Floats, human: Floats, codec: Indices | None = None) -> Floats:
+    return pearson(stats.rankdata(scores), stats.rankdata(human, axis=-1), codec)
+
+
+def jackknife_error(scores: Floats, human: Floats, owner: Indices, *, by_rank: bool = True) -> float:
+    """Over whole references, since one reference's conditions are not independent. `human` may be draws."""
+    references = np.unique(owner, return_inverse=True)[1]
+    groups = min(int(references.max()) + 1, _MOST_JACKKNIFE_GROUPS)
+    if groups < FEWEST_TO_GENERALISE:
+        return np.nan
+    statistic = spearman if by_rank else pearson
+    keeps = (references % groups != group for group in range(groups))
+    left_out = np.array([statistic(scores[keep], human[..., keep]) for keep in keeps])
+    return float(np.sqrt((groups - 1) * left_out.var(axis=0).mean()))
+
+
+def correlate(scores: Floats, human: Measured, owner: Indices, codec: Indices | None = None) -> Correlations:
+    """Correlate over these conditions as one set. Larger is worse on both sides."""
+    values, references = human.values, len(np.unique(owner))
+    noise_known = len(human.draws) > 1
+
+    def estimate(predictor: Floats, *, by_rank: bool) -> Estimate:
+        statistic = spearman if by_rank else pearson
+        found = statistic(predictor, np.vstack([values, human.draws]), codec)
+        value = float(found[0])
+        fisher = (1 - value**2) / np.sqrt(max(len(values) - 3, 1))
+        if references == len(values):
+            return Estimate(value, fisher, references=references, independent=len(values))
+        noise = float(found[1:].std()) if noise_known else fisher
+        between = jackknife_error(predictor, values, owner, by_rank=by_rank)
+        return Estimate(value, noise, between, references, independent=0 if noise_known else len(values))
+
+    srocc, linear = estimate(scores, by_rank=True), float(pearson(scores, values, codec))
+    rising = (srocc.value or linear) >= 0
+    plcc = estimate(logistic_shape(scores, values, rising=rising), by_rank=False)
     if srocc.interval[0] < 0 < srocc.interval[1]:
         # The direction is in doubt, and a curve fitted the other way would jump to the other side of 0.
-        jump = stats.pearsonr(logistic_shape(scores, human, rising=not rising), human).statistic - plcc.value
-        plcc = replace(plcc, slack=(max(-float(jump), 0.0), max(float(jump), 0.0)))
-    kendall = float(stats.kendalltau(scores, human).statistic)
-    rmse = float(human.std() * np.sqrt(1 - plcc.value**2))
-    return Correlations(len(scores), srocc, plcc, pearson, kendall, rmse)
+        jump = float(pearson(logistic_shape(scores, values, rising=not rising), values, codec)) - plcc.value
+        plcc = replace(plcc, slack=(max(-jump, 0.0), max(jump, 0.0)))
+    if codec is not None:
+        return Correlations(srocc, plcc, linear)
+    rmse = float(values.std() * np.sqrt(max(1 - plcc.value**2, 0)))
+    return Correlations(srocc, plcc, linear, float(stats.kendalltau(scores, values).statistic), rmse)
 
 
 def average(references: Sequence[Correlations]) -> Correlations:
@@ -103,36 +139,16 @@ def average(references: Sequence[Correlations]) -> Correlations:
 
     def mean_of(estimates: list[Estimate]) -> Estimate:
         values = [estimate.value for estimate in estimates]
-        noise = np.mean([estimate.noise for estimate in estimates], axis=0)
+        noise = float(np.linalg.norm([estimate.noise for estimate in estimates])) / len(values)
         mean = Estimate(float(np.mean(values)), noise, references=len(values))
-        if mean.generalises:
+        if len(values) >= FEWEST_TO_GENERALISE:
             return replace(mean, between=float(stats.sem(values)))
         below, above = np.mean([estimate.slack for estimate in estimates], axis=0)
         return replace(mean, slack=(float(below), float(above)))
 
+    if len(references) == 1:
+        return references[0]
+    others = np.mean([(one.pearson, one.kendall, one.rmse) for one in references], axis=0)
     return Correlations(
-        n=sum(one.n for one in references),
-        srocc=mean_of([one.srocc for one in references]),
-        plcc=mean_of([one.plcc for one in references]),
-        pearson=float(np.mean([one.pearson for one in references])),
-        kendall=float(np.mean([one.kendall for one in references])),
-        rmse=float(np.mean([one.rmse for one in references])),
+        mean_of([one.srocc for one in references]), mean_of([one.plcc for one in references]), *others
     )
-
-
-def _estimate(paired: Paired, scores: Floats, owner: np.ndarray, *, by_rank: bool) -> Estimate:
-    def statistic(scores: Floats, human: Floats) -> Floats:
-        if by_rank:
-            scores, human = stats.rankdata(scores), stats.rankdata(human, axis=-1)
-        with warnings.catch_warnings(action="ignore", category=stats.ConstantInputWarning):
-            return np.asarray(np.nan_to_num(stats.pearsonr(scores, human, axis=-1).statistic))
-
-    noisy = statistic(scores, paired.draws)
-    groups = min(int(owner[-1]) + 1, _MOST_JACKKNIFE_GROUPS)
-    between = np.nan
-    if groups >= FEWEST_TO_GENERALISE:
-        # The jackknife leaves out whole references: one reference's conditions are not independent.
-        keeps = [owner % groups != group for group in range(groups)]
-        between = float(np.std([statistic(scores[keep], paired.human[keep]) for keep in keeps]))
-        between *= np.sqrt(groups - 1)
-    return Estimate(float(statistic(scores, paired.human)), noisy - noisy.mean(), between, int(owner[-1]) + 1)

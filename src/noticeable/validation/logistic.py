@@ -11,6 +11,7 @@ _FEWEST_POINTS = 6
 # The curve's centre and log steepness, in standard deviations of the scores.
 _LOWEST, _HIGHEST = (-6.0, -3.0), (6.0, 2.5)
 _STARTS = np.array([(centre, steepness) for centre in np.linspace(-3, 3, 9) for steepness in (-2, 0, 1, 2)])
+_NUDGES = 1e-6 * np.eye(3, 2, k=-1)
 
 
 def logistic_shape(scores: Floats, human: Floats, *, rising: bool) -> Floats:
@@ -25,16 +26,20 @@ def logistic_shape(scores: Floats, human: Floats, *, rising: bool) -> Floats:
     target = (human - human.mean()) / human.std() * (1 if rising else -1)
 
     def shape(parameters: Floats) -> Floats:
-        centre, log_steepness = parameters
-        argument = (position - centre) * np.exp(log_steepness)
+        centre, log_steepness = parameters[..., :1], parameters[..., 1:]
         # Mirrored where need be, so that a far tail keeps its digits.
-        curve = expit(argument) if centre > 0 else -expit(-argument)
-        return np.asarray((curve - curve.mean()) / curve.std())
+        side = np.where(centre > 0, 1, -1)
+        curve = side * expit(side * (position - centre) * np.exp(log_steepness))
+        curve -= curve.mean(axis=-1, keepdims=True)
+        return np.asarray(curve / np.sqrt((curve**2).mean(axis=-1, keepdims=True)))
 
     def misfit(parameters: Floats) -> Floats:
         # Between standardised values, the least squared distance is the highest correlation.
         return np.asarray(shape(parameters) - target)
 
-    start = _STARTS[np.argmax([shape(parameters) @ target for parameters in _STARTS])]
-    best = least_squares(misfit, start, bounds=(_LOWEST, _HIGHEST))
-    return shape(best.x)
+    def slopes(parameters: Floats) -> Floats:
+        nudged = shape(parameters + _NUDGES)
+        return np.asarray((nudged[1:] - nudged[0]).T / _NUDGES[1, 0])
+
+    start = _STARTS[np.argmax(shape(_STARTS) @ target)]
+    return shape(least_squares(misfit, start, slopes, bounds=(_LOWEST, _HIGHEST), ftol=1e-5).x)

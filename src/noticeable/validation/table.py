@@ -1,149 +1,256 @@
 """The validation table: each metric against the human scale, at every scope."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
-from noticeable.scaling.comparisons import Comparisons
-from noticeable.scaling.fit import Evidence, Options
-from noticeable.scaling.free import FreeModel, FreeScale, free_scales
-from noticeable.scaling.guessing import guessing_p_value, guessing_statistics
+from noticeable.scaling.fit import Evidence
 from noticeable.support.arrays import Floats
-from noticeable.tables.names import ORIGINAL
-from noticeable.validation.correlations import Correlations, Paired, average, correlate
-from noticeable.validation.verdict import judge
+from noticeable.validation.agreement import Choices
+from noticeable.validation.comparison import PAIR_COLUMNS, compare_metrics
+from noticeable.validation.correlations import FEWEST_CONDITIONS, FEWEST_TO_GENERALISE, Correlations
+from noticeable.validation.features import build_features
+from noticeable.validation.groups import (
+    CROSS_CODEC,
+    RANGE,
+    AgainstDraws,
+    AgainstMeasured,
+    Corrected,
+    Group,
+    Scored,
+    groups_of,
+)
+from noticeable.validation.guessing import GuessingTest
+from noticeable.validation.human import KEY, Human
+from noticeable.validation.posterior import draw_scales
+from noticeable.validation.thresholds import Thresholds
+from noticeable.validation.verdict import GUESSING, Verdict, judge
 
-_DRAWS = 400
-_FIGURES = [
-    *(f"{name}{end}" for name in ("srocc", "plcc") for end in ("", "_low", "_high")),
-    *("srocc_these_low", "srocc_these_high", "pearson", "kendall", "rmse"),
-    *(f"{name}_synthetic{end}" for name in ("srocc", "plcc") for end in ("", "_low", "_high")),
+NEW_IMAGES, THESE_IMAGES = "new images", "these images only"
+NO_ERRORS = "the scale has no errors to correct with, and is not declared noise-free"
+
+# The levels of the test against the baseline: overall, and in a part where it passed or failed overall.
+_OVERALL_LEVEL, _CONFIRMING_LEVEL, _EXCEPTION_LEVEL = 0.01, 0.1, 0.0005
+# The scopes that get the inflated bound too.
+_MAIN_SCOPES = ("pooled", "within", "category", "reference")
+
+
+def _with_ends(*names: str) -> list[str]:
+    return [f"{name}{end}" for name in names for end in ("", "_low", "_high")]
+
+
+COLUMNS = [
+    *("metric", "scope", "group", "references", "n", "missing"),
+    *_with_ends("srocc", "plcc", "corrected"),
+    *("ceiling", "verdict", "reason", "interval_for", "more_answers", "more_references"),
+    *("corrected_these_low", "corrected_these_high", "srocc_these_low", "srocc_these_high"),
+    *("level_corrected", "answers", "agreement", "baseline", "repeat_agreement"),
+    *("cross_codec_agreement", "cross_codec_baseline", "pearson", "kendall", "rmse"),
+    *_with_ends("srocc_synthetic", "plcc_synthetic"),
 ]
-COLUMNS = ["metric", "scope", "group", "references", "n", *_FIGURES, "interval_for", "verdict", "reason"]
 
 
 @dataclass(frozen=True)
-class _Group:
-    scope: str
-    name: str
-    references: list[str]
+class Validation:
+    table: pd.DataFrame
+    # A row per pair of metrics: the significance matrix.
+    comparisons: pd.DataFrame
+    # The encodes with their measured `human` value, larger for worse; `scores` has the same rows.
+    encodes: pd.DataFrame
+    scores: pd.DataFrame
+    higher_is_better: Mapping[str, bool]
+    notes: tuple[str, ...] = ()
+    simulated: bool = False
+    # What `human` is, for a plot's axis.
+    human_label: str = "JND from the original"
 
-
-def validation_table(
-    evidence: Evidence,
-    model: FreeModel,
-    higher_is_better: Mapping[str, bool],
-    *,
-    synthetic_votes: int,
-) -> pd.DataFrame:
-    """The evidence's conditions need a `category` and a column per metric."""
-    rng = np.random.default_rng(0)
-    # That the original is best says nothing about a metric.
-    conditions = evidence.conditions[evidence.conditions["condition"] != ORIGINAL]
-    scales = free_scales(evidence, Options())
-    judged = _judged(conditions, [scale.comparisons for scale in scales])
-    with_votes = pd.concat([evidence.comparisons, _synthetic_answers(judged, synthetic_votes)])
-    plain_values = _human_values(scales, model, judged, rng)
-    inflated_values = _human_values(
-        free_scales(replace(evidence, comparisons=with_votes), Options()), model, judged, rng
-    )
-    guessing = {scale.comparisons.reference: guessing_statistics(scale.tally, rng) for scale in scales}
-
-    rows = []
-    groups = list(_groups(conditions))
-    for metric, higher in higher_is_better.items():
-        badness = {
-            str(name): (-1 if higher else 1) * one[metric].to_numpy(float) for name, one in judged.items()
-        }
-        plain, synthetic = (
-            _correlate_groups({name: Paired(badness[name], *human[name]) for name in judged}, groups)
-            for human in (plain_values, inflated_values)
+    @classmethod
+    def of_nothing(cls, higher_is_better: Mapping[str, bool]) -> Self:
+        empty = pd.DataFrame(columns=[*KEY, "category", "codec", "human"])
+        return cls(
+            pd.DataFrame(columns=COLUMNS), pd.DataFrame(columns=PAIR_COLUMNS), empty, empty, higher_is_better
         )
-        for group, measured, bound in zip(groups, plain, synthetic, strict=True):
-            # Single references have too few answers for a test of their own, so they take their study's.
-            tested = group.references if group.scope == "category" else guessing
-            statistics = sum((guessing[name] for name in tested if name in guessing), np.zeros(1))
-            verdict, reason = judge(measured, guessing_p_value(statistics))
-            key = {"metric": metric, "scope": group.scope, "group": group.name}
-            rows.append({**key, **_figures(measured, bound), "verdict": verdict, "reason": reason})
-    return pd.DataFrame(rows, columns=COLUMNS)
+
+    def rows(self, metric: str, *scopes: str) -> pd.DataFrame:
+        return self.table[(self.table["metric"] == metric) & self.table["scope"].isin(scopes)]
 
 
-def _judged(conditions: pd.DataFrame, comparisons: list[Comparisons]) -> dict[str, pd.DataFrame]:
-    """Each reference's encodes that have a place on its scale."""
-    scaled = {one.reference: one.conditions for one in comparisons}
-    return {
-        str(name): rows[rows["condition"].isin(scaled[str(name)])]
-        for name, rows in conditions.groupby("reference")
-        if name in scaled
+@dataclass(frozen=True)
+class Validator:
+    """The human side of a study, ready for any number of metrics."""
+
+    human: Human
+    # None for a finished scale.
+    evidence: Evidence | None
+    thresholds: Thresholds
+    seed: int = 0
+    draws: int = 400
+    scopes: Collection[str] | None = None
+
+    def validate(self, scores: pd.DataFrame, higher_is_better: Mapping[str, bool]) -> Validation:
+        """`scores` is indexed by reference and condition, and has a column per metric."""
+        encodes = self.human.encodes
+        scores = scores.reindex(pd.MultiIndex.from_frame(encodes[KEY])).reset_index(drop=True)
+        badness = {
+            name: scores[name].to_numpy(float) * (-1 if up else 1) for name, up in higher_is_better.items()
+        }
+        # The matrices are small: one thread is quicker, and the digits then depend on no setting.
+        with threadpool_limits(1):
+            rows = [{"metric": name, **row} for name, own in badness.items() for row in self._rows(own)]
+            comparisons = compare_metrics(self.human, badness)
+        points = encodes.assign(human=self.human.measured.values)
+        return Validation(pd.DataFrame(rows, columns=COLUMNS), comparisons, points, scores, higher_is_better)
+
+    def _rows(self, scores: Floats) -> Iterator[dict[str, object]]:
+        human, scored = self.human, Scored(self.human, scores)
+        measured = AgainstMeasured(scored, human.measured)
+        inflated = human.with_synthetic_votes and AgainstMeasured(scored, human.with_synthetic_votes)
+        posterior = AgainstDraws(scored, self._noise_free(scores, self.draws))
+        overall_lead = self._choices.lead(scores, np.ones(len(scores), bool), _OVERALL_LEVEL)
+        for group, common in self._groups:
+            parts, found = scored.parts(group), measured(group)
+            references = len({owner for rows in parts for owner in scored.owner[rows]})
+            row = {
+                "scope": group.scope,
+                "group": group.name,
+                "references": references,
+                "n": sum(map(len, parts)),
+            }
+            row["missing"] = int((group.members & ~scored.known).sum())
+            if found is None:
+                reason = f"needs {FEWEST_CONDITIONS} scored conditions that differ in score and for people"
+                yield {**row, "verdict": "undecided", "reason": reason}
+                continue
+            corrected = self._corrected(group, found, posterior)
+            agreement = self._choices.agreement(scores, group.members, across_only=group.scope == CROSS_CODEC)
+            verdict = self._verdict(group, corrected, self._lead(group, scores, overall_lead))
+            row["interval_for"] = NEW_IMAGES if references >= FEWEST_TO_GENERALISE else THESE_IMAGES
+            figures = _figures(
+                found, inflated(group) if inflated and group.scope in _MAIN_SCOPES else None, corrected
+            )
+            yield {**row, **common, **figures, **agreement, **self._advice(group, verdict, references)}
+
+    @cached_property
+    def _groups(self) -> list[tuple[Group, dict[str, float]]]:
+        """Each group with the figures that need no metric.
+
+        A perfect metric is the noise-free scale itself, so the ceiling is how that correlates with the
+        measured one.
+        """
+        human = self.human
+        groups = [group for group in groups_of(human) if self.scopes is None or group.scope in self.scopes]
+        if not human.noise_known:
+            return [(group, {}) for group in groups]
+        draws = self._noise_free(None, self.draws // 3)
+        ceiling, level = (
+            AgainstDraws(Scored(human, one), draws)
+            for one in (human.measured.values, human.encodes["level"].to_numpy(float))
+        )
+        return [
+            (one, {"ceiling": ceiling.median(one), "level_corrected": level.median(one)}) for one in groups
+        ]
+
+    @cached_property
+    def _choices(self) -> Choices:
+        return Choices(self.human, self.evidence.comparisons if self.evidence else None)
+
+    @cached_property
+    def _guessing(self) -> GuessingTest | None:
+        return GuessingTest(self.evidence) if self.evidence else None
+
+    @cached_property
+    def _answers_by_reference(self) -> "pd.Series[int]":
+        answers = (
+            self.evidence.comparisons["reference"].astype("str")
+            if self.evidence
+            else pd.Series([], dtype="str")
+        )
+        return answers.value_counts()
+
+    def _noise_free(self, scores: Floats | None, draws: int) -> Floats:
+        human = self.human
+        if human.observations is None:
+            return human.measured.values[None]
+        features = build_features(human.encodes, None if scores is None else pd.Series(scores))
+        return draw_scales(features, human.observations, draws, np.random.default_rng(self.seed))
+
+    def _corrected(self, group: Group, measured: Correlations, posterior: AgainstDraws) -> Corrected | None:
+        if self.human.observations is not None:
+            return posterior.corrected(group)
+        srocc = measured.srocc
+        return (
+            Corrected(srocc.value, srocc.interval, (srocc.value, srocc.value))
+            if self.human.noise_known
+            else None
+        )
+
+    def _lead(self, group: Group, scores: Floats, overall: float) -> float:
+        """With so many rows, a level-only metric would pass in one by luck, were they all tested alike."""
+        if group.members.all() or group.scope == "codec":
+            return overall
+        return self._choices.lead(
+            scores, group.members, _CONFIRMING_LEVEL if overall > 1 else _EXCEPTION_LEVEL
+        )
+
+    def _verdict(self, group: Group, corrected: Corrected | None, lead: float) -> Verdict:
+        if corrected is None:
+            return Verdict("undecided", NO_ERRORS)
+        if (test := self._guessing) is not None:
+            # A single reference has too few answers for a test of its own.
+            own = group.scope != "reference" and test.could_be_guessing(self._references(group))
+            if own or test.could_be_guessing():
+                return Verdict("undecided", GUESSING)
+        verdict = judge(corrected, self.thresholds, lead=lead)
+        if group.scope == RANGE and verdict.verdict != "inverted":
+            return Verdict(
+                "undecided", "the thresholds are for whole ladders; a narrow range lowers any correlation"
+            )
+        return verdict
+
+    def _advice(self, group: Group, verdict: Verdict, references: int) -> dict[str, object]:
+        answers = self._answers_by_reference.reindex(self._references(group)).sum() or np.nan
+        more_answers = np.ceil((verdict.answers_factor - 1) * answers / 10) * 10
+        few = references < FEWEST_TO_GENERALISE
+        more_references = np.nan if few else np.ceil((verdict.references_factor - 1) * references)
+        ways = [
+            f"{count:.0f} more {noun}"
+            for count, noun in ((more_answers, "answers"), (more_references, "references"))
+            if count > 0
+        ]
+        if ways:
+            verdict = replace(verdict, reason=f"{verdict.reason}; about {' or '.join(ways)} would decide it")
+        elif few and verdict.verdict != "undecided":
+            verdict = replace(verdict, reason=f"{verdict.reason} ({THESE_IMAGES})")
+        return {
+            "verdict": verdict.verdict,
+            "reason": verdict.reason,
+            "more_answers": more_answers,
+            "more_references": more_references,
+        }
+
+    def _references(self, group: Group) -> list[str]:
+        return list(self.human.encodes["reference"][group.members].unique())
+
+
+def _figures(
+    measured: Correlations, inflated: Correlations | None, corrected: Corrected | None
+) -> dict[str, float]:
+    figures = {"pearson": measured.pearson, "kendall": measured.kendall, "rmse": measured.rmse}
+    estimates = {
+        "srocc": measured.srocc,
+        "plcc": measured.plcc,
+        "corrected": corrected,
+        "srocc_synthetic": inflated and inflated.srocc,
+        "plcc_synthetic": inflated and inflated.plcc,
     }
-
-
-def _synthetic_answers(judged: dict[str, pd.DataFrame], votes: int) -> pd.DataFrame:
-    rows = [
-        (reference, milder, worse)
-        for reference, encodes in judged.items()
-        for _, ladder in encodes.sort_values("level").groupby("codec")
-        for milder, worse in combinations(ladder["condition"], 2)
-    ]
-    return pd.DataFrame(rows, columns=["reference", "a", "b"]).assign(
-        better="a", weight=float(votes), observer="synthetic", protocol="pair"
-    )
-
-
-def _human_values(
-    scales: list[FreeScale], model: FreeModel, judged: dict[str, pd.DataFrame], rng: np.random.Generator
-) -> dict[str, tuple[Floats, Floats]]:
-    """Each reference's JND values in the order of `judged`, and draws from their posterior."""
-    values = {}
-    for scale in scales:
-        reference, peak = scale.comparisons.reference, model.peak(scale)
-        order = [scale.comparisons.conditions.index(name) for name in judged[reference]["condition"]]
-        jnd, errors = peak.values()[order], peak.error_map(scale.stimuli)[order]
-        # Rounded, so that conditions with the same record tie, whatever the solver's last digits.
-        values[reference] = jnd.round(6), jnd + rng.standard_normal((_DRAWS, errors.shape[1])) @ errors.T
-    return values
-
-
-def _groups(conditions: pd.DataFrame) -> Iterator[_Group]:
-    references = conditions.drop_duplicates("reference")
-    for scope in ("pooled", "within"):
-        yield _Group(scope, "all", references["reference"].tolist())
-    for category, rows in references.groupby("category"):
-        yield _Group("category", str(category), rows["reference"].tolist())
-    for reference in references["reference"]:
-        yield _Group("reference", reference, [reference])
-
-
-def _correlate_groups(paired: dict[str, Paired], groups: list[_Group]) -> Iterator[Correlations | None]:
-    singly = {name: found for name, one in paired.items() if (found := correlate([one]))}
-    for group in groups:
-        if group.scope == "pooled":
-            yield correlate(list(paired.values())) if paired else None
-        else:
-            members = [singly[name] for name in group.references if name in singly]
-            yield average(members) if members else None
-
-
-def _figures(measured: Correlations | None, bound: Correlations | None) -> dict[str, object]:
-    if measured is None:
-        return {"references": 0, "n": 0}
-    figures: dict[str, object] = {
-        "references": measured.srocc.references,
-        "n": measured.n,
-        "pearson": measured.pearson,
-        "kendall": measured.kendall,
-        "rmse": measured.rmse,
-        "interval_for": "new images" if measured.srocc.generalises else "these images only",
-    }
-    figures["srocc_these_low"], figures["srocc_these_high"] = measured.srocc.these_images
-    estimates = {"srocc": measured.srocc, "plcc": measured.plcc}
-    if bound:
-        estimates |= {"srocc_synthetic": bound.srocc, "plcc_synthetic": bound.plcc}
     for name, estimate in estimates.items():
-        figures[name] = estimate.value
-        figures[f"{name}_low"], figures[f"{name}_high"] = estimate.interval
+        if estimate:
+            figures[name] = estimate.value
+            figures[f"{name}_low"], figures[f"{name}_high"] = estimate.interval
+            figures[f"{name}_these_low"], figures[f"{name}_these_high"] = estimate.these_images
     return figures

@@ -14,7 +14,7 @@ from noticeable.study import catalogue
 from noticeable.study.encoding import encode_missing, score_missing
 from noticeable.study.folder import SETTINGS_FILE, Study, is_study
 from noticeable.study.intake import take_in
-from noticeable.study.settings import Settings, check_settings, read_settings, write_settings
+from noticeable.study.settings import Settings, read_settings, write_settings
 from noticeable.support.errors import InputError
 from noticeable.support.progress import OnProgress, ignore_progress
 from noticeable.tables.names import ORIGINAL
@@ -53,7 +53,7 @@ def prepare(
         values["images"]["crop"] = crop
     if levels:
         values["levels"] = _same_for_every_codec(values["levels"], *levels)
-    settings = check_settings(values, origin="the options")
+    settings = Settings.checked(values, "the options")
 
     if not is_study(folder):
         write_settings(folder / SETTINGS_FILE, settings)

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from noticeable.report.page import report_page
+from noticeable.report.page import report_page, summary
 from noticeable.report.results import analyse
-from noticeable.report.summary import findings, headline
 from noticeable.study.folder import Study
 from noticeable.support.atomic import write_atomically
 from noticeable.tables.write import write_table
@@ -26,7 +25,8 @@ def write_report(study: str | Path) -> Report:
     with Study.open(study) as opened:
         results = analyse(opened)
         tables = {
-            "validation.tsv": results.validation,
+            "validation.tsv": results.validation.table,
+            "comparisons.tsv": results.validation.comparisons,
             "scale.tsv": results.scale,
             "conditions.tsv": results.conditions.drop(columns="stimulus"),
             "responses.tsv": results.responses,
@@ -37,6 +37,4 @@ def write_report(study: str | Path) -> Report:
         write_table(table, opened.report_folder / name)
     page = opened.report_folder / "index.html"
     write_atomically(page, html.encode())
-    return Report(
-        page, [headline(results), *findings(results)], tables["validation.tsv"], tables["scale.tsv"]
-    )
+    return Report(page, summary(results), tables["validation.tsv"], tables["scale.tsv"])

@@ -14,4 +14,4 @@ class Sampler(sampler.Sampler):
     def __init__(
         self, conditions: TableSource, goal: str = "scale", seed: int = 0, *, strategy: str = "ladder"
     ) -> None:
-        super().__init__(read_conditions(conditions, numbers=["level"]), goal, seed, strategy=strategy)
+        super().__init__(read_conditions(conditions), goal, seed, strategy=strategy)

@@ -1,7 +1,6 @@
 """From anyone's answers to a scale."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -13,7 +12,7 @@ from noticeable.support.errors import InputError, unknown_name
 from noticeable.tables.answers import load_answers
 from noticeable.tables.conditions import read_anchors, read_conditions, read_thresholds
 from noticeable.tables.layouts.parts import Request
-from noticeable.tables.read import TableSource
+from noticeable.tables.read import TableSource, TableSources
 
 # With fewer, the 2.5th percentile is just the lowest draw.
 _FEWEST_RESAMPLES = 20
@@ -33,7 +32,7 @@ def read_answers(
 
 
 def scale(
-    answers: TableSource | Sequence[TableSource],
+    answers: TableSources,
     conditions: TableSource | None = None,
     model: str = "auto",
     prior: bool = True,
@@ -60,9 +59,8 @@ def scale(
     if seed < 0 or (resamples and resamples < _FEWEST_RESAMPLES):
         raise InputError(f"seed must be 0 or more, and resamples 0 or at least {_FEWEST_RESAMPLES}.")
     wants_ratings = model != "auto" and get_model(model).needs_ratings
-    sources = [answers] if isinstance(answers, str | Path | pd.DataFrame) else answers
     return scale_answers(
-        load_answers(sources, columns=columns, request=Request(chosen, ratings=wants_ratings)),
+        load_answers(answers, columns=columns, request=Request(chosen, ratings=wants_ratings)),
         None if conditions is None else read_conditions(conditions),
         Options(prior, intervals, resamples, seed),
         model=model,

@@ -1,0 +1,49 @@
+"""Whether answers can be told from guessing, with no metric. It holds however the questions were chosen."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from noticeable.scaling.fit import Evidence, Options
+from noticeable.scaling.free import FreeModel, free_scales, ties_and_wins
+from noticeable.scaling.likelihoods import Davidson
+from noticeable.tables.names import ORIGINAL
+
+# Each of the two tests passes a guesser this often at most.
+_LEVEL = 0.005
+_SPREADS_IN_JND = (0.4, 0.8, 1.6)
+
+
+class GuessingTest:
+    """Answers are no guesses if they follow the levels, either way, or if some scale explains them far
+    better than a coin does. Both tests add up over references.
+    """
+
+    def __init__(self, evidence: Evidence) -> None:
+        scales = free_scales(evidence, Options())
+        ties, wins = ties_and_wins(scales)
+        # The coin's own best ν, for both sides of the comparison.
+        likelihood = Davidson(2 * ties / max(wins, 0.5))
+        levels = evidence.conditions.set_index(["reference", "condition"])["level"].astype(float).to_dict()
+        rows = {}
+        for scale in scales:
+            answers, tally = scale.comparisons, scale.tally
+            coin = likelihood.loglik(tally.cells, tally.counts, np.zeros(len(answers.conditions)))
+            level = np.array(
+                [
+                    0 if name == ORIGINAL else levels.get((answers.reference, name), np.nan)
+                    for name in answers.conditions
+                ]
+            )
+            step = (level[answers.other] - level[answers.chosen])[~answers.tie]
+            odds = [FreeModel(likelihood, sd).log_evidence(scale) - coin for sd in _SPREADS_IN_JND]
+            rows[answers.reference] = [(step > 0).sum(), (step < 0).sum(), *odds]
+        self._table = pd.DataFrame(rows).T
+
+    def could_be_guessing(self, references: Collection[str] | None = None) -> bool:
+        rows = self._table if references is None else self._table[self._table.index.isin(list(references))]
+        milder, harsher, *log_odds = rows.sum()
+        follows_levels = 2 * stats.binom.cdf(min(milder, harsher), milder + harsher, 0.5) < _LEVEL
+        return not (follows_levels or max(log_odds) > np.log(len(log_odds) / _LEVEL))

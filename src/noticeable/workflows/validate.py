@@ -1,0 +1,146 @@
+"""From anyone's scores and answers, or a finished scale, to verdicts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from noticeable.metrics.registry import METRICS
+from noticeable.scaling.conditions import KEY, describe_conditions
+from noticeable.scaling.models import screened_evidence
+from noticeable.support.errors import InputError
+from noticeable.tables import answers as answer_tables
+from noticeable.tables import scores as score_tables
+from noticeable.tables.layouts.parts import Request
+from noticeable.tables.names import ORIGINAL
+from noticeable.tables.read import TableSource, TableSources
+from noticeable.tables.scores import Scores, read_scores
+from noticeable.validation.finished import human_from_scale
+from noticeable.validation.human import human_from_answers
+from noticeable.validation.table import Validation, Validator
+from noticeable.validation.thresholds import Thresholds
+
+Directions = Mapping[str, str | None] | Sequence[str] | str
+
+
+def validate(
+    conditions: TableSource,
+    metrics: Directions,
+    *,
+    answers: TableSources | None = None,
+    human: Directions | None = None,
+    noise_free: bool = False,
+    synthetic_votes: int = 200,
+    thresholds: Mapping[str, float] | None = None,
+    seed: int = 0,
+    columns: Mapping[str, str] | None = None,
+    chosen: str | None = None,
+) -> Validation:
+    """Judge metrics against raw `answers`, or against a finished scale in the column that `human` names.
+
+    `metrics` and `human` say which way is better: `{"vmaf": "higher"}`, or `"vmaf:higher"`. A finished
+    scale gets verdicts only if it has errors (`low` and `high`, `se` or `ci`) or is declared `noise_free`.
+    """
+    if (answers is None) == (human is None) or (noise_free and human is None):
+        raise InputError(
+            "give either --answers FILE, or --human COLUMN:lower (or :higher), to which --noise-free applies."
+        )
+    if seed < 0 or synthetic_votes < 1:
+        raise InputError(
+            f"seed must be 0 or more and synthetic votes 1 or more, not {seed} and {synthetic_votes}."
+        )
+    higher = _directions(metrics, "--metric")
+    people = {} if human is None else _directions(human, "--human")
+    if human is not None and len(people) != 1:
+        raise InputError(f"--human names one column, not {len(people)}.")
+    rules, rng, columns = (
+        Thresholds.checked(dict(thresholds or {}), "thresholds"),
+        np.random.default_rng(seed),
+        columns or {},
+    )
+
+    for_answers = {
+        ours: theirs
+        for ours, theirs in columns.items()
+        if answers is not None and ours in answer_tables.HEADERS
+    }
+    shared = for_answers.keys() & score_tables.HEADERS
+    for_table = {
+        ours: theirs for ours, theirs in columns.items() if ours in shared or ours not in for_answers
+    }
+    scores = read_scores(
+        conditions, [*higher, *people], columns=for_table, shared=shared, finished=answers is None
+    )
+
+    if answers is None:
+        ((column, higher_is_better),) = people.items()
+        encodes, notes = _finished(scores, column, higher_is_better)
+        anchored = bool((scores.conditions["condition"] == ORIGINAL).any()) and column.lower() == "jnd"
+        side = human_from_scale(encodes, noise_free=noise_free, anchored=anchored, rng=rng)
+        validator, simulated = (
+            Validator(replace(side, in_jnd=column.lower() == "jnd"), None, rules, seed),
+            scores.simulated,
+        )
+    else:
+        table = answer_tables.load_answers(
+            answers, columns=for_answers, optional=shared, request=Request(chosen)
+        )
+        evidence, notes = screened_evidence(table, scores.conditions)
+        validator = Validator(human_from_answers(evidence, synthetic_votes, rng), evidence, rules, seed)
+        simulated = bool(table["simulated"].any())
+    result = validator.validate(scores.values, higher)
+    if people:
+        result = replace(result, human_label=f"{'minus ' * any(people.values())}{next(iter(people))}")
+    notes += _gaps(result, scores, pooled=validator.human.pooled)
+    if not simulated:
+        return replace(result, notes=tuple(notes))
+    marked = {name: getattr(result, name).assign(simulated=True) for name in ("table", "comparisons")}
+    return replace(result, **marked, notes=("These answers are simulated.", *notes), simulated=True)
+
+
+def _directions(given: Directions, option: str) -> dict[str, bool]:
+    """Whether higher is better, by column."""
+    if not isinstance(given, Mapping):
+        parts = [
+            text.rpartition(":") if ":" in text else (text, "", "")
+            for text in ([given] if isinstance(given, str) else given)
+        ]
+        given = {name: way for name, _, way in parts}
+    found = {}
+    for name, way in given.items():
+        if way in ("higher", "lower"):
+            found[name] = way == "higher"
+        elif not way and name in METRICS:
+            found[name] = METRICS[name].higher_is_better
+        else:
+            raise InputError(
+                f"nothing says which way {name!r} is better, and a guess could invert the verdict. "
+                f"Write {option} {name}:higher or {option} {name}:lower."
+            )
+    if not found:
+        raise InputError(f"name at least one column with {option}.")
+    return found
+
+
+def _finished(scores: Scores, column: str, higher_is_better: bool) -> tuple[pd.DataFrame, list[str]]:
+    human = scores.values[column].rename("human") * (-1 if higher_is_better else 1)
+    known = pd.concat([human, *([] if scores.errors is None else [scores.errors.rename("error")])], axis=1)
+    encodes = describe_conditions(scores.conditions[KEY], scores.conditions).merge(known.reset_index())
+    if (lacking := encodes["human"].isna()).all():
+        raise InputError(f"the column {column!r} has no human value for any encode.")
+    notes = [f"{lacking.sum()} conditions have no {column}, and are left out."] if lacking.any() else []
+    return encodes[~lacking], notes
+
+
+def _gaps(result: Validation, scores: Scores, *, pooled: bool) -> Iterator[str]:
+    for metric in result.higher_is_better:
+        if missing := int(result.scores[metric].isna().sum()):
+            yield (
+                f"{metric} has no score for {missing} of {len(result.scores)} conditions, which it is not "
+                "judged on."
+            )
+    if unjudged := len(scores.values) - len(result.encodes.merge(scores.conditions[KEY])):
+        yield f"{unjudged} scored conditions have no place on the human scale."
+    if not pooled:
+        yield "Some references have no original, so their scales share no zero and nothing is pooled."
