@@ -1,13 +1,11 @@
 """Small pictures, tables and simulated answers for the tests."""
 
-import random
-
 import numpy as np
 import pandas as pd
 import tomlkit
 from PIL import Image
 
-from noticeable.sampling.balanced import BalancedPairs
+from noticeable.sampling.sampler import Sampler
 from noticeable.sampling.simulated import SimulatedObserver
 
 _PLAIN = {"weight": 1.0, "observer": "simulated", "protocol": "pair"}
@@ -51,14 +49,14 @@ def simulated_answers(truth, each, seed):
     """`each` answers per reference, for a table with `reference`, `condition`, `codec` and `jnd`."""
     jnd = truth.set_index(["reference", "condition"])["jnd"].to_dict()
     pairs, observer = (
-        BalancedPairs(truth, random.Random(seed)),
+        Sampler(truth, seed=seed, strategy="fixed"),
         SimulatedObserver(np.random.default_rng(seed)),
     )
     rows = []
     for _ in range(each * truth["reference"].nunique()):
         reference, a, b = question = pairs.ask()
-        pairs.tell(question)
         rows.append((*question, observer.better(jnd.get((reference, a), 0), jnd.get((reference, b), 0))))
+        pairs.tell(question, rows[-1][-1])
     return pd.DataFrame(rows, columns=["reference", "a", "b", "better"]).assign(**_PLAIN)
 
 

@@ -131,3 +131,10 @@ def test_missing_bitrates_or_codecs_are_named(truth):
         nt.scale(answers.replace("x_1", "mild"))
     with pytest.raises(nt.InputError, match="none of the answers' conditions"):
         nt.scale(answers, truth.assign(reference=truth["reference"] + ".png"))
+
+
+def test_unanimous_answers_give_no_silent_number(truth):
+    answers = aic3_study(truth.assign(true=1000 * truth["true"]), np.random.default_rng(8), observers=3)
+    encodes = nt.scale(answers, truth, prior=False).table.query("condition != 'original'")
+    assert set(encodes["status"]) == {"no finite maximum"}
+    assert encodes["jnd"].isna().all()

@@ -66,6 +66,7 @@ def test_unanimous_answers(model):
     answers = votes(("original", "x", "a", 20), ("original", "y", "a", 6), ("original", "y", "b", 2))
     row = nt.scale(answers, model=model).table.set_index("condition").loc["x"]
     assert 1 < row["low"] < row["jnd"] < row["high"] - 1 < 6
+    assert "1 conditions won or lost every time" in nt.scale(answers, model=model).notes[0]
     plain = nt.scale(answers, model=model, prior=False)
     assert plain.table["status"].tolist() == ["ok", "no finite maximum", "ok"]
     assert plain.table["jnd"].tolist() == pytest.approx([0, np.nan, 1], nan_ok=True, abs=1e-5)
@@ -101,7 +102,7 @@ def test_a_disconnected_group_gets_no_number_unless_it_is_anchored():
 
 def test_a_listed_original_is_never_replaced_by_an_encode():
     answers = pd.concat([votes(("original", "x", "a", 2)), votes(("x", "y", "a", 2), reference="s")])
-    assert "their 0 is another condition, such as x of s" in nt.scale(answers).notes[0]
+    assert any("their 0 is another condition, such as x of s" in note for note in nt.scale(answers).notes)
     conditions = pd.DataFrame({"reference": "s", "condition": ["original", "x", "y", "z"]})
     table = nt.scale(answers, conditions).table.query("reference == 's'")
     assert table["status"].tolist() == ["ok", *["not connected"] * 3]
@@ -157,3 +158,22 @@ def test_one_seed_gives_one_result_whatever_the_threads_row_order_or_sides(obser
     turned = answers.rename(columns={"a": "b", "b": "a"}).replace({"better": {"a": "b", "b": "a"}})
     monkeypatch.setattr("noticeable.support.parallel.available_cores", lambda: 7)
     assert first.equals(nt.scale(turned.sample(frac=1, random_state=0)).table)
+
+
+@pytest.mark.parametrize("intervals", ["answers", "questions", "observers"])
+def test_a_reference_with_nothing_to_scale_does_not_stop_the_resampling(intervals):
+    answers = [
+        votes(("original", "x", "a", 30), ("original", "x", "b", 10)),
+        votes(("original", "x", "a", 5), reference="s"),
+    ]
+    assert nt.scale(answers, prior=False, intervals=intervals).table["status"].tolist()[1::2] == [
+        "ok",
+        "no finite maximum",
+    ]
+
+
+def test_a_second_observer_with_few_answers_does_not_blow_the_intervals_up():
+    answers, _ = ladder_study(np.random.default_rng(4), references=1, answers=1000)
+    fit = nt.scale(answers.assign(observer=answers.index < 20))
+    pd.testing.assert_frame_equal(fit.table, nt.scale(answers).table)
+    assert any("speaks for them alone" in note for note in fit.notes)

@@ -93,10 +93,21 @@ def test_unified_without_originals_or_without_a_line():
     rng = np.random.default_rng(4)
     answers, truth = ladder_study(rng, references=2, answers=1500)
     ratings = rate(truth, rng, 10)
-    table = nt.scale([one.replace("original", "a_first") for one in (answers, ratings)]).table
+    fit = nt.scale([one.replace("original", "a_first") for one in (answers, ratings)])
+    table = fit.table
+    assert "their 0 is another condition, such as a_first" in fit.notes[0]
     assert table.query("condition == 'a_first'")[["jnd", "low", "high"]].abs().max(axis=None) < 1e-9
     assert table.merge(truth).eval("jnd - true").abs().max() < 0.6
     with pytest.raises(nt.InputError, match="both rated and compared"):
         nt.scale([answers.query("reference == 0"), ratings.query("reference == '1'")])
     with pytest.raises(nt.InputError, match="unified model needs ratings"):
         nt.scale(answers, model="unified")
+
+
+def test_training_rows_and_the_size_of_the_weights_change_nothing():
+    rng = np.random.default_rng(5)
+    ratings = rate(truth_of(1, rng), rng, 6)
+    padded = pd.concat(
+        [ratings.assign(kind="question", weight=100), ratings.assign(rating=1.0, kind="training")]
+    )
+    pd.testing.assert_frame_equal(nt.scale(padded).table, nt.scale(ratings).table)

@@ -1,6 +1,8 @@
+import numpy as np
 import pandas as pd
 import pytest
 from builders import votes
+from simulated_studies import against_truth, ladder_study
 
 import noticeable as nt
 
@@ -70,3 +72,23 @@ def test_observer_diagnostics():
     assert table.loc["sharp", columns].tolist() == [0.5, 1, 1]
     assert table.loc["left", [*columns, "traps_passed"]].tolist() == [1, 0.5, 0, 0]
     assert table.loc["left", "side_bias_p"] == pytest.approx(2 / 2**11)
+
+
+def test_the_default_spares_equally_careful_observers_and_still_drops_the_careless():
+    rng = np.random.default_rng(0)
+    answers, truth = ladder_study(rng, references=1, answers=12_000, observers=200, span=2)
+    answers = answers.assign(protocol="plain", batch=answers["observer"])
+    assert nt.scale(answers, resamples=0).batches["kept"].all()
+    published = nt.scale(answers, screen="aic3", resamples=0)
+    assert against_truth(published, truth)["error"].mean() > 0.1
+    assert any("stretches the scale" in note for note in published.notes)
+    careless = answers["observer"] < 60
+    answers.loc[careless, "better"] = rng.choice(["a", "b"], careless.sum())
+    batches = nt.scale(answers, resamples=0).batches
+    assert batches.loc[batches["batch"].astype(int) < 60, "kept"].mean() < 0.15
+
+
+def test_a_quality_in_a_name_is_not_taken_for_a_level():
+    answers = votes(("jpeg_90", "jpeg_30", "a", 5), ("original", "jpeg_30", "a", 5), ("x_1", "x_2", "b", 5))
+    levels = nt.scale(answers, resamples=0).table.set_index("condition")["level"].dropna()
+    assert levels.to_dict() == {"jpeg_90": 1, "jpeg_30": 2, "x_1": 1, "x_2": 2}

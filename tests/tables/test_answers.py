@@ -102,9 +102,24 @@ def test_long_and_wide_ratings_agree(read):
         (AIC3 + "PTC,007,0,x,0,2,1,left\n" * 12, {}, "backwards.* 12 of 13 plain traps"),
         ("condition,ann,bo,cy,kbps\nv1,4,5,4,900\nv2,2,1,3,300\n", {}, "'kbps' lies far outside"),
         ("condition,ann,bo\nv1,4,5\nv2,2,1\nv3,3,3o\n", {}, "line 4: bo '3o' is not a number"),
+        ("condition,ann,bo,ssim\nv1,4,5,0.98\nv2,1,1,0.91\n", {}, "'ssim' has fractions"),
+        ("condition,JS,SD,MK\nv1,4,5,4\nv2,1,1,2\n", {}, "'SD' may be an observer or a statistic"),
+        ("reference,a,b,better\nr,B,A,A\n", {}, "could name a side or a condition"),
         ("what,ever\n1,2\n", {}, "Answers need reference, a, b and better"),
     ],
 )
 def test_what_cannot_be_read_rightly_is_refused(read, text, options, complaint):
     with pytest.raises(nt.InputError, match=complaint):
         read(text, **options)
+
+
+def test_numbered_observers_are_told_from_other_numbers(read):
+    wide = read("Unnamed: 0,video,size,u1,u2,u3,MOS_std\n0,v1,3,4,5,4,1\n1,v2,2,1,1,2,1\n")
+    assert set(wide["observer"]) == {"u1", "u2", "u3"}
+
+
+def test_any_layout_may_carry_our_optional_columns(read):
+    answers = read(
+        "scene,condition_A,condition_B,is_A_selected,weight,kind,simulated\ns,x,y,1,2,repeat,yes\n"
+    )
+    assert answers.loc[0, ["weight", "kind", "simulated"]].tolist() == [2, "repeat", True]

@@ -25,8 +25,40 @@ def describe_conditions(answers: pd.DataFrame, given: pd.DataFrame | None) -> pd
                 "Its `reference` and `condition` must be spelled as in the answers."
             )
         described = listed.combine_first(described)
+    unstated = described["level"].isna().to_numpy()
     table = fill_from_names(described.reset_index())
+    table["level"] = table["level"].mask(unstated, _levels_by_evidence(table, table[unstated], answers))
     return table if "category" in table else table.assign(category=None)
+
+
+def _levels_by_evidence(
+    table: pd.DataFrame, guessed: pd.DataFrame, answers: pd.DataFrame
+) -> "pd.Series[float]":
+    """The number in `jpeg_90` is a quality and no level. Bitrates tell, or else the answers do."""
+    guessed = guessed.dropna(subset="codec")
+    ladder = [guessed["reference"], guessed["codec"]]
+    levels = guessed["level"]
+    if levels.notna().any() and "better" in answers:
+        rising = guessed["codec"].isin(_codecs_whose_numbers_rise_with_quality(guessed, answers))
+        levels = levels.mask(rising, levels.groupby(ladder).rank(ascending=False, method="dense"))
+    by_bitrate = guessed["bpp"].groupby(ladder).rank(ascending=False, method="dense")
+    return by_bitrate.where(by_bitrate.notna().groupby(ladder).transform("all"), levels).reindex(table.index)
+
+
+def _codecs_whose_numbers_rise_with_quality(guessed: pd.DataFrame, answers: pd.DataFrame) -> list[str]:
+    """Only numbers that do not count from 0 or 1 are doubted: a ladder of levels may truly be inverted."""
+    doubted = guessed[guessed["level"].groupby(guessed["codec"]).transform("min") > 1]
+    if doubted.empty:
+        return []
+    pairs = answers.groupby(["reference", "a", "b", "better"]).size().rename("count").reset_index()
+    pairs = pairs.astype(dict.fromkeys(["reference", "a", "b", "better"], "str")).query("better != 'tie'")
+    for side in "ab":
+        pairs = pairs.merge(
+            doubted[[*KEY, "codec", "level"]].rename(columns={"condition": side, "level": f"{side}_level"})
+        )
+    higher_won = (pairs["a_level"] > pairs["b_level"]) == (pairs["better"] == "a")
+    net = pairs["count"].where(higher_won, -pairs["count"]).groupby(pairs["codec"]).sum()
+    return list(net.index[net > 0])
 
 
 def fill_from_names(conditions: pd.DataFrame) -> pd.DataFrame:

@@ -36,6 +36,16 @@ class FreeScale:
     def tally(self) -> Tally:
         return self.comparisons.tally()
 
+    @property
+    def one_sided(self) -> int:
+        """How many conditions of unknown value have a unanimous record."""
+        answers = self.comparisons
+        tied = [answers.chosen[answers.tie], answers.other[answers.tie]]
+        mixed = np.intersect1d(
+            np.concatenate([answers.chosen, *tied]), np.concatenate([answers.other, *tied])
+        )
+        return len(answers.conditions) - len(np.union1d(mixed, np.arange(len(self.known))))
+
     @cached_property
     def stimuli(self) -> Stimuli:
         return pack_stimuli([Stimulus(2 + index) for index in range(len(self.comparisons.conditions))])
@@ -117,7 +127,7 @@ def learn_prior(scales: Sequence[FreeScale], likelihood: Likelihood) -> FreeMode
     log_sd = least
     if evidence(least + 0.02) > evidence(least):
         log_sd = best_between(
-            lambda log_sd: evidence(log_sd) - (log_sd - least) ** 2, (least, least + 3), 1e-2
+            lambda log_sd: evidence(log_sd) - (log_sd - least) ** 2, (least, least + 2), 1e-2
         )
     return FreeModel(likelihood, _PRIOR_WIDTHS * float(np.exp(log_sd)))
 
@@ -187,7 +197,12 @@ def describe_free(fitted: Sequence[tuple[FreeScale, FreeModel]], options: Option
         )
     columns = ["reference", "condition", "jnd", "low", "high", "status"]
     summary = pd.DataFrame(parameters, columns=None if rows else ["loglik"])
-    return Fit(pd.DataFrame(rows, columns=None if rows else columns), float(summary["loglik"].sum()), summary)
+    table = pd.DataFrame(rows, columns=None if rows else columns)
+    one_sided = sum(scale.one_sided for scale, _ in fitted)
+    notes = [f"{one_sided} conditions won or lost every time, so only the prior says by how much."] * bool(
+        one_sided
+    )
+    return Fit(table, float(summary["loglik"].sum()), summary, notes=notes)
 
 
 def _plain_davidson(scale: FreeScale) -> tuple[FreeScale, FreeModel]:

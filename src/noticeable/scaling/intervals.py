@@ -12,6 +12,8 @@ METHODS = ("auto", "answers", "questions", "observers")
 Z95 = float(ndtri(0.975))
 
 _OBSERVERS_TO_RESAMPLE = 20
+# Two observers say next to nothing of how others would differ.
+FEWEST_TO_GENERALISE = 2.5
 _JACKKNIFE_REFITS = 60
 
 
@@ -43,13 +45,14 @@ def interval(estimator: Estimator, method: str, resamples: int, seed: np.random.
     if not resamples:
         nothing = np.full(len(estimator.values), np.nan)
         return Interval(nothing, nothing, "none")
+    weights = estimator.sample.weight_by_observer
+    if not len(weights) or not estimator.standard_error.any():
+        return posterior_interval(estimator)
     if method != "auto":
         return _percentiles(estimator, method, resamples, seed)
-    weights = estimator.sample.weight_by_observer
-    if len(weights) < 2:
+    observers = effective_observers(weights)
+    if observers < FEWEST_TO_GENERALISE:
         return posterior_interval(estimator)
-    # An observer who gave few of the answers counts for less than one.
-    observers = max(weights.sum() ** 2 / (weights**2).sum(), 2)
     t95 = float(stdtrit(observers - 1, 0.975))
     if len(weights) >= _OBSERVERS_TO_RESAMPLE:
         # Percentiles of resamples are too narrow by this factor (Hesterberg 2015).
@@ -64,9 +67,19 @@ def interval(estimator: Estimator, method: str, resamples: int, seed: np.random.
         floor = np.fmin(found.low, posterior_interval(estimator).low) if estimator.logarithmic else -np.inf
         return Interval(np.maximum(low, floor), estimator.values + above, found.method)
     rng, shuffles = np.random.default_rng(seed), -(-_JACKKNIFE_REFITS // len(weights))
-    between = np.maximum(observers_variance(estimator.sample, estimator.refit, rng, shuffles=shuffles), 0)
+    own, noise = (
+        observers_variance(estimator.sample, estimator.refit, rng, shuffles=shuffles),
+        estimator.standard_error**2,
+    )
+    # A few observers give each value's own figure little to go on, so it is averaged with all the values'.
+    between = np.maximum((own + noise * np.mean(own[noise > 0] / noise[noise > 0])) / 2, 0)
     margin = np.sqrt((Z95 * estimator.standard_error) ** 2 + t95**2 * between)
     return _around(estimator, margin, "posterior and jackknife over observers")
+
+
+def effective_observers(answers_each: Floats) -> float:
+    """An observer who gave few of the answers counts for less than one (Kish 1965)."""
+    return float(answers_each.sum() ** 2 / (answers_each**2).sum())
 
 
 def posterior_interval(estimator: Estimator) -> Interval:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from noticeable.scaling.fit import NO_MAXIMUM, NOT_CONNECTED, NOT_IDENTIFIED, OK, Fit, Options
+from noticeable.scaling.intervals import FEWEST_TO_GENERALISE, effective_observers
 from noticeable.tables.names import ORIGINAL
 
 _STATUSES = {
@@ -17,6 +18,7 @@ _STATUSES = {
         "are not identified: their codec has too few answers, or a fit about as good puts them elsewhere"
     ),
 }
+_MOSTLY_KEPT = 0.75
 _SIDE_BIAS_LEVEL = 0.01
 
 
@@ -55,6 +57,11 @@ def notes_on(fit: Fit, options: Options) -> Iterator[str]:
 def screening_notes(batches: pd.DataFrame) -> Iterator[str]:
     if not batches.empty:
         yield f"Screening kept {batches['kept'].sum()} of {len(batches)} batches."
+        if batches["kept"].mean() < _MOSTLY_KEPT:
+            yield (
+                "Dropping so many also drops careful observers who were unlucky, which stretches the scale. "
+                "Compare with --screen none."
+            )
 
 
 def _on_observers(observers: pd.DataFrame, options: Options) -> Iterator[str]:
@@ -62,6 +69,11 @@ def _on_observers(observers: pd.DataFrame, options: Options) -> Iterator[str]:
         yield "The answers name no observers, so the intervals take every answer to be independent."
     elif len(observers) == 1:
         yield "This scale speaks for one observer."
+    elif (
+        effective_observers(observers["answers" if "answers" in observers else "ratings"].to_numpy(float))
+        < FEWEST_TO_GENERALISE
+    ):
+        yield "One or two observers gave nearly all the answers, so this scale speaks for them alone."
     if "ties" in observers and (observers["ties"].dropna() == 1).all():
         yield "Every answer is a tie, so nothing tells the conditions apart."
     if "side_bias_p" in observers and (

@@ -53,10 +53,12 @@ def fit_ratings(evidence: Evidence, options: Options) -> Fit:
     order = np.lexsort((rows["rating"], observer, stimulus))
     stimulus, observer = stimulus[order], observer[order]
     rating, weight = (rows[name].to_numpy(float)[order] for name in ("rating", "weight"))
+    # Weights say whom to trust more. They are no extra ratings, and so add no precision.
+    weight = weight / weight.mean()
     ratings = _Ratings(stimulus, observer, rating, _PRIOR_RATINGS * options.prior)
 
     score, bias, variance = ratings.fit(weight)
-    freedom = weight.sum() - len(score) - len(bias) + 1
+    freedom = len(weight) - len(score) - len(bias) + 1
     collapsed = variance < 1e-4 * variance.mean()
     if np.isnan(score).any() or collapsed.any():
         raise ConvergenceError(

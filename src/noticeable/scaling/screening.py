@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import chdtrc, ndtr, ndtri
 
 from noticeable.scaling.comparisons import numbered
 from noticeable.support.arrays import Floats, Mask
@@ -14,6 +14,7 @@ RULES = ("auto", "aic3", "otsu")
 _THRESHOLD = 0.7
 _HALF_UNSURE = 0.375
 _BETTER_THAN_CHANCE = float(ndtri(0.95))
+_FEWEST_TO_COMPARE, _ALIKE_LEVEL = 10, 0.005
 _BATCH = ["protocol", "observer", "batch"]
 
 
@@ -44,7 +45,10 @@ def screen_batches(answers: pd.DataFrame, conditions: pd.DataFrame, rule: str) -
     )
     observers = set(table["observer"])
     solo = len(observers) == 1 and observers != {""}
-    table["reason"] = table["reason"].where(screened & (not solo), "")
+    # Where the batches differ by chance alone, dropping the unlucky would only stretch the scale.
+    alike = table.pop("surprise").groupby(table["protocol"]).transform(_differ_by_chance).astype(bool)
+    spared = alike & (rule == "auto") & (table.pop("decided") > 0)
+    table["reason"] = table["reason"].where(screened & ~spared & (not solo), "")
     table.insert(len(table.columns) - 1, "kept", table["reason"] == "")
     return table[screened].sort_values(_BATCH, ignore_index=True), table["kept"].to_numpy()[batch]
 
@@ -91,7 +95,23 @@ def _scores(answers: pd.DataFrame, batch: np.ndarray, conditions: pd.DataFrame) 
     scores["z"] = (lean.groupby(rows["batch"]).sum() / (lean**2).groupby(rows["batch"]).sum() ** 0.5).fillna(
         0
     )
+    scores["decided"] = lean.abs().groupby(rows["batch"]).sum()
+    # Against what all batches made of the same questions.
+    protocol = pd.factorize(answers["protocol"])[0][counted]
+    usual = rows["right"].groupby([protocol, rows["low"], rows["high"]])
+    excess = (rows["weight"] * (rows["right"] - usual.transform("mean"))).groupby(rows["batch"]).sum()
+    spread = (rows["weight"] ** 2 * usual.transform("var", ddof=0)).groupby(rows["batch"]).sum() ** 0.5
+    scores["surprise"] = excess / spread
     return scores
+
+
+def _differ_by_chance(surprise: "pd.Series[float]") -> bool:
+    """Whether the batches' accuracies scatter no more than equally careful observers' would."""
+    surprise = surprise.dropna()
+    if len(surprise) < _FEWEST_TO_COMPARE:
+        return False
+    overall = chdtrc(len(surprise) - 1, (surprise**2).sum())
+    return bool(min(overall, len(surprise) * ndtr(surprise.min())) > _ALIKE_LEVEL)
 
 
 def _weighted(rows: pd.DataFrame, column: str) -> "pd.Series[float]":

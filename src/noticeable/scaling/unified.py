@@ -65,7 +65,9 @@ def fit_unified(evidence: Evidence, options: Options) -> Fit:
     )
     loglik = joint.loglik(peak, noise)
     parameters = {"rating_at_0": top, "rating_per_jnd": slope, "rating_noise": noise, "loglik": loglik}
-    return Fit(table, loglik, pd.DataFrame([{**parameters, "intervals": found.method}]))
+    zeros = placed.groupby("reference", as_index=False).first(skipna=False)
+    zeros["zero"] = zeros["condition"].where(~(zeros["known"].abs() > 0), "")
+    return Fit(table, loglik, zeros[["reference", "zero"]].assign(**parameters, intervals=found.method))
 
 
 def _conditions(evidence: Evidence, pairs_alone: FreeModel) -> pd.DataFrame:
@@ -80,12 +82,14 @@ def _conditions(evidence: Evidence, pairs_alone: FreeModel) -> pd.DataFrame:
         for scale in free_scales(evidence, Options())
         for name, value in zip(scale.comparisons.conditions, pairs_alone.peak(scale).values(), strict=True)
     }
+    # A listed original is the zero even if nobody rated it, so long as others' ratings place the line's top.
+    originals = evidence.conditions.loc[evidence.conditions["condition"] == ORIGINAL, "reference"]
+    listed = set(originals) if any(ORIGINAL in names for names in rated_by_reference.values()) else set()
     rows = []
     for reference in sorted({*compared, *rated_by_reference}):
         pairs, linked = compared.get(reference), rated_by_reference.get(reference, set())
-        names = sorted(
-            {*linked, *(pairs.conditions if pairs else ())}, key=lambda name: (name != ORIGINAL, name)
-        )
+        present = {*linked, *(pairs.conditions if pairs else ()), *[ORIGINAL] * (reference in listed)}
+        names = sorted(present, key=lambda name: (name != ORIGINAL, name))
         anchors = evidence.anchors.get(reference, {})
         absolute = ORIGINAL in names or anchors.keys() & set(names) or not linked
         known = known_values(names, anchors) if absolute else {}

@@ -11,7 +11,7 @@ from noticeable.sampling.question import Question
 from noticeable.study import answers, catalogue
 from noticeable.study.folder import Study
 from noticeable.study.observations import Choice, Telemetry, Viewing
-from noticeable.study.schedule import Schedule
+from noticeable.study.schedule import Answered, Schedule
 from noticeable.support.errors import InputError
 from noticeable.tables.names import ORIGINAL
 
@@ -55,6 +55,14 @@ class Trial:
         return "left" if self.a == ORIGINAL else "right"
 
 
+@dataclass(frozen=True)
+class _KeptSchedule:
+    schedule: Schedule
+    # The database's count of outside changes, and all that the schedule was built from but the answers.
+    changes: int
+    basis: object
+
+
 class Service:
     """Keeps nothing that matters in memory: it can be stopped at any moment, or run twice."""
 
@@ -62,7 +70,10 @@ class Service:
         self.study = study
         self._database = study.database
         self._rng = rng or random.SystemRandom()
-        self._schedule_as_of: tuple[int, Schedule] | None = None
+        self._kept: _KeptSchedule | None = None
+        # Now, so that no observer waits for the sampler's first fit.
+        with self._database.transaction(write=False):
+            self._schedule()
 
     def start_session(self, viewing: Viewing, *, simulated: bool = False) -> str:
         with self._database.transaction():
@@ -115,7 +126,7 @@ class Service:
                 }
                 self._database.insert("answers", row)
                 answers.remember_thresholds(self.study)
-                schedule.tell(trial.kind, trial.question)
+                schedule.tell(trial_id, Answered(trial.kind, trial.question, better))
             elif stored != better:
                 raise ConflictError("This pair already has another answer. Undo that one to change it.")
         return trial
@@ -132,7 +143,7 @@ class Service:
                 self._new_id(),
                 trial_id,
             )
-            self._schedule_as_of = None
+            self._schedule().retract(trial_id)
             return str(self._database.value("SELECT trial FROM trials WHERE redo_of = ?", trial_id))
 
     def frame(self, trial_id: str, layer: Layer) -> Path:
@@ -150,7 +161,7 @@ class Service:
         with self._database.transaction():
             self._database.rows("DELETE FROM answers WHERE simulated")
             self._database.rows("DELETE FROM sessions WHERE simulated")
-            self._schedule_as_of = None
+            self._kept = None
 
     def _allowance(self) -> tuple[int, int]:
         """How many training trials a person still has, and how many trials to hold ready."""
@@ -169,19 +180,27 @@ class Service:
         return self._trial(trial)
 
     def _schedule(self) -> Schedule:
-        """Rebuilt from the answers whenever another process has written to the study."""
+        """Kept in step with what other processes write. Only other images or a simulation start it afresh."""
         changes = self._database.outside_changes()
-        if self._schedule_as_of is None or self._schedule_as_of[0] != changes:
+        if self._kept is None or self._kept.changes != changes:
             rows = self._database.rows(
-                "SELECT kind, reference, a, b FROM responses WHERE NOT superseded ORDER BY number"
+                """SELECT trial, kind, better, reference, a, b FROM responses
+                   WHERE NOT superseded ORDER BY number"""
             )
-            answered = [(kind, Question(*pair)) for kind, *pair in rows]
-            conditions = catalogue.conditions_table(self.study)
-            self._schedule_as_of = (
-                changes,
-                Schedule(conditions, self.study.settings.questions, answered, self._rng),
+            answered = {trial: Answered(kind, Question(*pair), better) for trial, kind, better, *pair in rows}
+            basis = (
+                [tuple(row) for row in self._database.rows("SELECT * FROM conditions")],
+                self._database.value("SELECT count(*) FROM scores"),
+                bool(answers.holds_simulated(self.study)),
             )
-        return self._schedule_as_of[1]
+            if self._kept and self._kept.basis == basis:
+                schedule = self._kept.schedule
+                schedule.follow(answered)
+            else:
+                conditions = catalogue.conditions_table(self.study)
+                schedule = Schedule(conditions, self.study.settings.questions, answered, self._rng)
+            self._kept = _KeptSchedule(schedule, changes, basis)
+        return self._kept.schedule
 
     def _refuse_mixing(self, simulated: bool) -> None:
         if answers.holds_simulated(self.study) in (None, simulated):

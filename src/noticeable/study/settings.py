@@ -12,6 +12,8 @@ from noticeable.corpus.crop import ImageSettings
 from noticeable.corpus.ladder import LevelSettings
 from noticeable.corpus.review import GUIDE_METRIC
 from noticeable.metrics.registry import METRICS, get_metric
+from noticeable.sampling.registry import STRATEGIES, get_strategy
+from noticeable.sampling.strategy import Goal
 from noticeable.support.atomic import write_atomically
 from noticeable.support.errors import InputError
 from noticeable.support.strict import StrictModel
@@ -26,6 +28,10 @@ class QuestionSettings(StrictModel):
         ge=1,
         description="The study is done at this many answers per reference. Raise it to go on.",
     )
+    sampler: str = Field(default="ladder", description=f"How pairs are chosen: {', '.join(STRATEGIES)}.")
+    goal: Goal = Field(
+        default="validation", description="What the ladder sampler spends answers on: validation or scale."
+    )
     training: int = Field(default=4, ge=0, description="Practice pairs at the start. They enter no result.")
     trap_every: int = Field(
         default=12,
@@ -36,6 +42,12 @@ class QuestionSettings(StrictModel):
         default=0.08, ge=0, le=0.5, description="The share of pairs that are asked again."
     )
     break_after_minutes: float = Field(default=45, gt=0, description="Judging time between breaks.")
+
+    @field_validator("sampler")
+    @classmethod
+    def _check_sampler(cls, name: str) -> str:
+        get_strategy(name)
+        return name
 
     @field_validator("trap_every")
     @classmethod

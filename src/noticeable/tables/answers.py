@@ -10,11 +10,13 @@ from scipy.special import bdtr
 
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.tables.layouts.aic3 import AIC3
+from noticeable.tables.layouts.optional import OPTIONAL, optional_columns
 from noticeable.tables.layouts.own import OWN
 from noticeable.tables.layouts.parts import SKIP, Layout, Request
 from noticeable.tables.layouts.pwcmp import PWCMP_LEVELS, PWCMP_NAMES
-from noticeable.tables.layouts.ratings import LONG_RATINGS, WIDE_RATINGS
+from noticeable.tables.layouts.ratings import LONG_RATINGS
 from noticeable.tables.layouts.squintly import SQUINTLY
+from noticeable.tables.layouts.wide import WIDE_RATINGS
 from noticeable.tables.names import ORIGINAL
 from noticeable.tables.read import TableSource, TableSources, read_table
 from noticeable.tables.table import respell
@@ -22,7 +24,9 @@ from noticeable.tables.table import respell
 # The first whose marks a file has is its layout.
 LAYOUTS = (OWN, AIC3, SQUINTLY, PWCMP_LEVELS, PWCMP_NAMES, LONG_RATINGS, WIDE_RATINGS)
 
-HEADERS = list(dict.fromkeys(name for layout in LAYOUTS for name in (*layout.marks, *layout.others)))
+HEADERS = list(
+    dict.fromkeys(name for layout in LAYOUTS for name in (*layout.marks, *layout.others, *OPTIONAL))
+)
 _DEFAULTS = {
     "observer": "",
     "protocol": "pair",
@@ -78,7 +82,11 @@ def _load_one(
         optional=optional,
         wanted=lambda found: None if (layout := _layout_of(found)) is WIDE_RATINGS else _wanted(layout),
     )
-    rows = _layout_of(set(table.columns)).read(table, request).reset_index(drop=True)
+    layout = _layout_of(set(table.columns))
+    rows = layout.read(table, request)
+    # Rows carry their line numbers, which the optional columns are matched by.
+    more = optional_columns(table, taken=[*rows.columns, *layout.others])
+    rows = (rows if more.empty else rows.join(more)).reset_index(drop=True)
     for name, default in _DEFAULTS.items():
         rows[name] = _filled(rows[name], default) if name in rows else _constant(default, len(rows))
     if "better" not in rows:
@@ -95,8 +103,7 @@ def _load_one(
 
 
 def _wanted(layout: Layout) -> set[str]:
-    # Any file may carry our optional columns, and ours may hold ratings.
-    return {*layout.marks, *layout.others, *OWN.others, "condition", "rating"}
+    return {*layout.marks, *layout.others, *OPTIONAL, "condition", "rating"}
 
 
 def _refuse_backwards(rows: pd.DataFrame, origin: str) -> None:

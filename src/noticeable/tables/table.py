@@ -66,14 +66,6 @@ class Table:
         written = written[~written.str.lower().isin(_NO_NUMBER)]
         return bool(pd.to_numeric(written, errors="coerce").notna().mean() > 0.5)
 
-    def weights(self) -> dict[str, "pd.Series[float]"]:
-        """The `weight` column, if there is one. An empty cell weighs 1."""
-        if not self.has("weight"):
-            return {}
-        weight = self.numbers("weight", optional=True).fillna(1.0)
-        self.refuse_where(weight < 0, "weight", "is negative")
-        return {"weight": weight}
-
     def text(self, column: str, *, optional: bool = False) -> pd.Series:
         """Identifiers, as a categorical: `007` and `NA` stay as they are. With `optional`, empty is ""."""
         cells = self._frame[column]

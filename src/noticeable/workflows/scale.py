@@ -1,6 +1,7 @@
 """From anyone's answers to a scale."""
 
 from collections.abc import Mapping
+from numbers import Integral
 
 import pandas as pd
 
@@ -56,7 +57,7 @@ def scale(
         raise InputError(unknown_name("screening rule", str(rule), [*RULES, "none"]))
     if intervals not in METHODS:
         raise InputError(unknown_name("kind of interval", intervals, METHODS))
-    if seed < 0 or (resamples and resamples < _FEWEST_RESAMPLES):
+    if not isinstance(seed, Integral) or seed < 0 or (resamples and resamples < _FEWEST_RESAMPLES):
         raise InputError(f"seed must be 0 or more, and resamples 0 or at least {_FEWEST_RESAMPLES}.")
     wants_ratings = model != "auto" and get_model(model).needs_ratings
     return scale_answers(

@@ -9,13 +9,14 @@ import pandas as pd
 
 from noticeable.scaling.aic3.design import Ladder
 from noticeable.scaling.aic3.search import Fitted, Search
-from noticeable.scaling.fit import NOT_IDENTIFIED, OK, Options
+from noticeable.scaling.fit import NO_MAXIMUM, NOT_IDENTIFIED, OK, Options
 from noticeable.scaling.intervals import Estimator, Interval, posterior_interval
 from noticeable.scaling.problem import ZERO
 from noticeable.scaling.solver import refit
 from noticeable.support.arrays import Floats
 
 _CURVE_POINTS = 100
+_BEYOND_ANY_ANSWERS = 20
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ def estimate(search: Search, options: Options, *, offset_is_rival: bool) -> Esti
 
     main = estimator(search.peaks)
     own = spanning = options.interval(main, search.reference)
-    disputed = np.zeros(len(main.values), bool)
+    # A value that is uncertain by its own size and by a whole JND rests on the prior, or on nothing.
+    disputed = main.standard_error > np.maximum(main.values, 1)
     for rival in search.rivals(with_offset=offset_is_rival):
         other = estimator([rival])
         spanning = spanning.spanning(options.interval(other, search.reference))
@@ -61,6 +63,8 @@ def estimate(search: Search, options: Options, *, offset_is_rival: bool) -> Esti
     shown = spanning if options.intervals == "auto" else own
 
     table = _table(search, main.values[:size], shown, disputed[:size])
+    if not options.prior:
+        _blank_unbounded(search, table)
     free, curve = table["free_jnd"], own if options.resamples else posterior_interval(main)
     inside = free.between(curve.low[:size], curve.high[:size])[search.sound]
     curves = (
@@ -116,6 +120,16 @@ def _table(search: Search, values: Floats, interval: Interval, disputed: np.ndar
         if ladder.codec in unmeasured:
             table.loc[ladder.conditions.tolist(), ["jnd", "low", "high", "free_jnd"]] = np.nan
     return table
+
+
+def _blank_unbounded(search: Search, table: pd.DataFrame) -> None:
+    """With no win or tie ever going against a ladder's order, its likelihood rises without end."""
+    linked = search.design.comparisons.linked_to(np.array([0]), both_ways=True)
+    for ladder in search.sound_ladders:
+        rows = ladder.conditions.tolist()
+        if not linked[ladder.conditions].any() and table.loc[rows, "jnd"].max() > _BEYOND_ANY_ANSWERS:
+            table.loc[rows, ["jnd", "low", "high"]] = np.nan
+            table.loc[rows, "status"] = NO_MAXIMUM
 
 
 def _curve_keys(search: Search, ladder: Ladder, rates: Floats) -> pd.DataFrame:

@@ -24,12 +24,7 @@ def _read(table: Table, request: Request) -> pd.DataFrame:
     rows["protocol"] = table.choices("method", _METHODS)
     if table.has("is_trap"):
         rows["kind"] = respell(table.flags("is_trap"), lambda trap: "trap" if trap else "question")
-    rows |= optional_text(
-        table, observer="worker", batch="assignment", laboratory="laboratory", display="display"
-    )
-    if table.has("simulated"):
-        rows["simulated"] = table.flags("simulated")
-    return pd.DataFrame(rows | table.weights())
+    return pd.DataFrame(rows | optional_text(table, observer="worker", batch="assignment"))
 
 
 AIC3 = Layout(

@@ -16,7 +16,6 @@ from noticeable.tables.layouts.ratings import long_ratings
 from noticeable.tables.table import Table
 
 _NEUTRAL_HEADERS = ("choice", "chosen", "response", "selected", "answer")
-_TEXT = ("observer", "batch", "a_codec", "b_codec", "laboratory", "display", "redo_of")
 _PROTOCOLS = {
     "": "pair",
     "pair": "pair",
@@ -25,7 +24,6 @@ _PROTOCOLS = {
     "ptc": "plain",
     "btc": "boosted",
 }
-_KINDS = {"": "question", **{kind: kind for kind in ("question", "repeat", "trap", "bias", "training")}}
 _SIDES = {**SIDES, "1": "a", "2": "b"}
 
 
@@ -46,15 +44,13 @@ def _comparisons(table: Table, request: Request) -> pd.DataFrame:
         "b": conditions_in(table, "b"),
     }
     rows["better"] = _better(table, request)
-    rows |= optional_text(table, **{name: name for name in _TEXT})
-    for column, meanings in (("protocol", _PROTOCOLS), ("kind", _KINDS)):
-        if table.has(column):
-            rows[column] = table.choices(column, meanings)
-    rows |= {column: table.flags(column) for column in ("superseded", "simulated") if table.has(column)}
+    rows |= optional_text(table, a_codec="a_codec", b_codec="b_codec")
+    if table.has("protocol"):
+        rows["protocol"] = table.choices("protocol", _PROTOCOLS)
     rows |= {
         column: table.numbers(column, optional=True) for column in ("a_level", "b_level") if table.has(column)
     }
-    return pd.DataFrame(rows | table.weights())
+    return pd.DataFrame(rows)
 
 
 def _better(table: Table, request: Request) -> pd.Series:
@@ -64,9 +60,9 @@ def _better(table: Table, request: Request) -> pd.Series:
                 f"{table.origin}: its column `better` contradicts --chosen worse. "
                 "If that column names the worse side, pass --column choice=better as well."
             )
-        return table.choices("better", _SIDES)
+        return _chosen_side(table, "better")
     if table.has("worse"):
-        return other_side(table.choices("worse", _SIDES))
+        return other_side(_chosen_side(table, "worse"))
     column = next(filter(table.has, _NEUTRAL_HEADERS), None)
     if column is None:
         table.require(
@@ -83,6 +79,8 @@ def _better(table: Table, request: Request) -> pd.Series:
 
 def _chosen_side(table: Table, column: str) -> pd.Series:
     """A choice names a side, or else one of its row's conditions."""
+    if set(table.text(column).unique()) <= {"a", "b", "tie"}:
+        return table.choices(column, _SIDES)
     label, a, b = (table.text(name).astype("str") for name in (column, "a", "b"))
     by_name = table.look_up(column, TIES).astype("str").mask(label == a, "a").mask(label == b, "b")
     if by_name.isna().any():
@@ -97,8 +95,15 @@ def _chosen_side(table: Table, column: str) -> pd.Series:
 OWN = Layout(
     marks=("a", "b"),
     others=(
-        *("reference", "better", "worse", *_NEUTRAL_HEADERS, *_TEXT),
-        *("protocol", "kind", "weight", "superseded", "simulated", "a_level", "b_level"),
+        "reference",
+        "better",
+        "worse",
+        *_NEUTRAL_HEADERS,
+        "protocol",
+        "a_codec",
+        "b_codec",
+        "a_level",
+        "b_level",
     ),
     read=_read,
 )

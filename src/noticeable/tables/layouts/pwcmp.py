@@ -8,7 +8,6 @@ from noticeable.tables.layouts.parts import (
     Request,
     conditions_in,
     ladder_columns,
-    optional_text,
     other_side,
 )
 from noticeable.tables.table import Table, respell
@@ -37,8 +36,7 @@ def _rows(
     table: Table, request: Request, conditions: dict[str, pd.Series], selected: pd.Series
 ) -> pd.DataFrame:
     better = other_side(selected) if request.chosen == "worse" else selected
-    observer = optional_text(table, observer="observer")
-    return pd.DataFrame({"reference": table.text("scene"), **conditions, "better": better, **observer})
+    return pd.DataFrame({"reference": table.text("scene"), **conditions, "better": better})
 
 
 PWCMP_LEVELS = Layout(
