@@ -14,6 +14,8 @@ from noticeable.support.arrays import Floats
 _LAPSES = 0.02
 # Bounds the cost of a question when very many observers share one reference.
 _MOST_WAITING = 16
+# In JND.
+_GRAIN = 1.0
 
 
 def explained(gap: Floats, variance: Floats) -> Floats:
@@ -28,13 +30,23 @@ def explained(gap: Floats, variance: Floats) -> Floats:
     return np.asarray((1 - _LAPSES) ** 2 / (2 * np.pi) * np.exp(-z * z) / (spread * chance * (1 - chance)))
 
 
-def expected_gains(mean: Floats, covariance: Floats, interest: Floats) -> Floats:
-    """For every pair, the information that its answer gives about each gap, summed by `interest`."""
-    variances = gap_variances(covariance)
-    weights = interest / (variances + 1.0)
-    laplacian = np.diag(weights.sum(axis=0)) - weights
-    reach = gap_variances(covariance @ laplacian @ covariance)
-    return reach * explained(mean[:, None] - mean, variances)
+def stakes(covariance: Floats, interest: Floats) -> Floats:
+    """The quadratic form that turns a fall in the values' covariance into information about their gaps.
+
+    Each gap counts by its `interest`, and is known to no better than `_GRAIN`: without that, gaps that
+    the prior has already pinned would draw as many answers as those still in doubt.
+    """
+    weights = interest / (2 * (gap_variances(covariance) + _GRAIN**2))
+    return np.asarray(np.diag(weights.sum(axis=0)) - weights)
+
+
+def expected_gains(mean: Floats, covariance: Floats, own_stakes: Floats, elsewhere: Floats) -> Floats:
+    """For every pair, the information that its answer gives, to first order.
+
+    `elsewhere` is covariance · stakes · covariance, summed over the other references.
+    """
+    reach = gap_variances(covariance @ own_stakes @ covariance + elsewhere)
+    return reach * explained(mean[:, None] - mean, gap_variances(covariance))
 
 
 def after_waiting(mean: Floats, covariance: Floats, waiting: Sequence[Pair]) -> Floats:

@@ -1,9 +1,11 @@
 """The question that teaches most under the `ladder` model's posterior, across all references."""
 
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 
-from noticeable.sampling.gain import after_waiting, expected_gains
+from noticeable.sampling.gain import after_waiting, expected_gains, stakes
 from noticeable.sampling.ledger import Ledger, Pair
 from noticeable.sampling.strategy import Strategy, best_pair
 from noticeable.scaling.ladder_posterior import Counted, LadderPosterior
@@ -33,12 +35,17 @@ class InformationGain(Strategy):
         references = len(ledger.records)
         self._best_gain, self._refitted_at = np.zeros(references), np.zeros(references)
         self._refits = 0
+        # What knowing the shared values is worth: the sum of each reference's own stakes, carried over.
+        self._shared_stakes = np.zeros_like(self._posterior.shared_covariance)
+        self._stakes: dict[int, tuple[Floats, Floats]] = {}
         self._refits_per_lesson = max(references // 2, 4)
         self.catch_up()
 
     def choose(self) -> Pair:
         self._refit_some()
         reference = self._best_reference()
+        if reference in self.ledger.changed:
+            self._refit(reference)
         gains = self._gains(reference)
         # The jitter only breaks ties, as between codecs of which nothing is known yet.
         gains *= 1 + 1e-3 * self.rng.random(gains.shape)
@@ -53,9 +60,7 @@ class InformationGain(Strategy):
 
     def _refit_some(self) -> None:
         """References with new answers, and then one that has long missed what the others have taught."""
-        due = [
-            reference for reference, _ in zip(self.ledger.changed, range(_REFITS_PER_QUESTION), strict=False)
-        ]
+        due = list(islice(self.ledger.changed, _REFITS_PER_QUESTION))
         stalest = int(self._refitted_at.argmin())
         if self._refits - self._refitted_at[stalest] > 3 * len(self._refitted_at) and stalest not in due:
             due.append(stalest)
@@ -64,16 +69,24 @@ class InformationGain(Strategy):
             if conditions > _CONDITIONS_PER_QUESTION:
                 return
             conditions += self.ledger.records[reference].size
-            self._posterior.refit(reference, self._answers(reference))
-            self._posterior.pool()
-            self._refits += 1
-            if self._refits % self._refits_per_lesson == 0:
-                self._posterior.learn()
-            self._note_refit(reference)
+            self._refit(reference)
+
+    def _refit(self, reference: int) -> None:
+        self._posterior.refit(reference, self._answers(reference))
+        self._posterior.pool()
+        self._refits += 1
+        if self._refits % self._refits_per_lesson == 0:
+            self._posterior.learn()
+        self._note_refit(reference)
 
     def _note_refit(self, reference: int) -> None:
         self.ledger.changed.pop(reference, None)
         self._refitted_at[reference] = self._refits
+        if reference in self._stakes:
+            self._shared_stakes -= _carried(*self._stakes[reference])
+        own = stakes(self._posterior.covariance(reference), self._interest[reference])
+        self._stakes[reference] = own, self._posterior.fits[reference].follows
+        self._shared_stakes += _carried(*self._stakes[reference])
         self._best_gain[reference] = self._gains(reference)[self.ledger.records[reference].allowed].max(
             initial=0
         )
@@ -92,12 +105,19 @@ class InformationGain(Strategy):
     def _gains(self, reference: int) -> Floats:
         mean, covariance = self._posterior.mean(reference), self._posterior.covariance(reference)
         covariance = after_waiting(mean, covariance, self.ledger.records[reference].waiting)
-        return expected_gains(mean, covariance, self._interest[reference])
+        own, follows = self._stakes[reference]
+        with_shared = follows @ self._posterior.shared_covariance
+        elsewhere = with_shared @ (self._shared_stakes - _carried(own, follows)) @ with_shared.T
+        return expected_gains(mean, covariance, own, elsewhere)
 
     def _answers(self, reference: int) -> Counted:
         wins = self.ledger.records[reference].wins
         chosen, other = np.nonzero(wins)
         return Counted(Cells(chosen, other, np.zeros_like(chosen)), wins[chosen, other], _ORIGINAL_AT_ZERO)
+
+
+def _carried(own_stakes: Floats, follows: Floats) -> Floats:
+    return follows.T @ own_stakes @ follows
 
 
 def _interest(conditions: pd.DataFrame, across: float, within: float, original: float) -> Floats:

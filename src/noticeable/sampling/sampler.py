@@ -2,7 +2,6 @@
 
 import threading
 from collections import Counter
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -33,7 +32,7 @@ class Sampler:
     ) -> None:
         if goal not in GOALS:
             raise InputError(unknown_name("goal", str(goal), GOALS))
-        if not isinstance(seed, Integral) or seed < 0:
+        if not isinstance(seed, int | np.integer) or seed < 0:
             raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}.")
         self._ledger = Ledger(_with_originals(conditions))
         self._numbers = {
@@ -92,14 +91,15 @@ class Sampler:
         conditions = self._ledger.conditions
         with self._lock:
             told = sorted((+self._told).items())
-        table = conditions.assign(jnd=np.nan, low=np.nan, high=np.nan, status=NOT_CONNECTED)
-        table.loc[table["condition"] == ORIGINAL, ["jnd", "low", "high", "status"]] = [0.0, 0.0, 0.0, OK]
+        zero = np.where(conditions["condition"] == ORIGINAL, 0.0, np.nan)
+        table = conditions.assign(
+            jnd=zero, low=zero, high=zero, status=np.where(zero == 0, OK, NOT_CONNECTED)
+        )
         if told:
             answers = gather(self._answers_table(told), with_original=self._numbers)
             scales = [free_scale(one, {}, prior=True) for one in answers]
-            fitted = fit_scales(scales, conditions, Options()).table.set_index(KEY)
-            table = fitted.combine_first(table.set_index(KEY)).loc[pd.MultiIndex.from_frame(table[KEY])]
-            table = table.reset_index()
+            fitted = fit_scales(scales, conditions, Options()).table
+            table.update(conditions[KEY].merge(fitted, how="left", on=KEY))
         described = [name for name in ("codec", "level") if table[name].notna().any()]
         return table[[*KEY, "jnd", "low", "high", *described, "status"]]
 

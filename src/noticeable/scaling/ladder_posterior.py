@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noticeable.scaling.ladder_prior import OWN_EFFECTS, SHARED_EFFECTS, LadderPrior
+from noticeable.scaling.ladder_prior import IRREGULAR, OWN_EFFECTS, SHARED_EFFECTS, LadderPrior
 from noticeable.scaling.ladder_variances import Lesson, Variances
 from noticeable.scaling.likelihoods import Thurstone
 from noticeable.scaling.problem import ONE, Cells, Problem, Stimuli, Stimulus, pack_pins, pack_stimuli
@@ -40,12 +40,16 @@ class ReferenceFit:
     covariance: Floats
     # How the values move with the shared ones.
     follows: Floats
-    # The log evidence's slope and curvature in the expected values.
-    pull: Floats
+    # Each effect's share of the distance from the expected values.
+    moves: Floats
+    # The log evidence's curvature in the expected values.
     stiffness: Floats
     # What the fit adds to the shared values' precision times mean, by condition.
     shift: Floats
     lesson: Lesson
+    # The log of the factor on this reference's irregular variances, for its next fit.
+    irregularity: float
+    irregularity_variance: float
 
     @property
     def values(self) -> Floats:
@@ -62,7 +66,7 @@ class LadderPosterior:
         self.own_variances, self.shared_variances = Variances(OWN_EFFECTS), Variances(SHARED_EFFECTS)
         self.fits: dict[int, ReferenceFit] = {}
         size = len(prior.curve_under)
-        self.shared = np.zeros(size)
+        self.shared: Floats = np.zeros(size)
         self._precision, self._shift = np.zeros((size, size)), np.zeros(size)
         self._shared_lesson: Lesson | None = None
         self._set_shared_prior()
@@ -72,13 +76,14 @@ class LadderPosterior:
         """Fit one reference under the present prior. The others learn of it at the next `pool`."""
         prior, last = self.prior.references[reference], self.fits.get(reference)
         expected = prior.design @ self.shared
-        bases = prior.effects.bases(expected)
-        precision = np.linalg.inv(prior.effects.covariance(bases, self.own_variances.values))
+        irregularity = last.irregularity if last else 0.0
+        bases = prior.effects.bases(expected) * np.exp(irregularity * IRREGULAR)[:, None, None]
+        precision = _inverse(prior.effects.covariance(bases, self.own_variances.values))
         held = len(answers.known)
         start = np.concatenate([answers.known, (self.mean(reference) if last else expected)[held:]])
         peak = _find_peak(answers, expected, precision, start, _blur(last, answers) if last else 0.0)
         covariance = np.zeros_like(precision)
-        covariance[held:, held:] = np.linalg.inv(peak.factor @ peak.factor.T)
+        covariance[held:, held:] = _inverse(peak.factor @ peak.factor.T)
 
         trust = covariance @ precision
         pull, stiffness = precision @ (peak.parameters[2:] - expected), precision - precision @ trust
@@ -91,13 +96,21 @@ class LadderPosterior:
         self._shift += (shift - (last.shift if last else 0)) @ prior.design
         self.own_variances.replace(last.lesson if last else None, lesson)
         self.fits[reference] = ReferenceFit(
-            peak, self.shared, covariance, trust @ prior.design, pull, stiffness, shift, lesson
+            peak,
+            self.shared,
+            covariance,
+            trust @ prior.design,
+            self.own_variances.moves(bases, pull).T,
+            stiffness,
+            shift,
+            lesson,
+            *self.own_variances.irregularity(irregularity, lesson),
         )
 
     def pool(self) -> None:
         """Update the shared values from all the references' latest fits."""
-        self.shared_covariance = np.linalg.inv(self._shared_prior + self._precision)
-        self.shared: Floats = self.shared_covariance @ self._shift
+        self.shared_covariance = _inverse(self._shared_prior + self._precision)
+        self.shared = self.shared_covariance @ self._shift
 
     def learn(self) -> float:
         """Take one step in the variances, and say how far from their peak they were, in standard errors."""
@@ -136,16 +149,18 @@ class LadderPosterior:
         direct, on_shared = [], np.zeros((len(self.shared), len(self.own_variances.values)))
         for reference, prior in enumerate(self.prior.references):
             fit = self.fits[reference]
-            moves = self.own_variances.moves(prior.effects.bases(prior.design @ fit.shared), fit.pull).T
-            direct.append(fit.covariance @ fit.prior_precision @ moves)
-            on_shared -= self.shared_covariance @ prior.design.T @ fit.stiffness @ moves
+            direct.append(fit.covariance @ fit.prior_precision @ fit.moves)
+            on_shared -= self.shared_covariance @ prior.design.T @ fit.stiffness @ fit.moves
         moves = self.shared_variances.moves(self._shared_bases, self._shared_prior @ self.shared).T
         by_shared = self.shared_covariance @ self._shared_prior @ moves
         own, shared = self.own_variances.uncertainty, self.shared_variances.uncertainty
         errors = []
         for reference, slopes in enumerate(direct):
-            follows = self.fits[reference].follows
-            variance = np.diag(self.covariance(reference))
+            fit = self.fits[reference]
+            follows = fit.follows
+            variance = (
+                np.diag(self.covariance(reference)) + fit.irregularity_variance * (slopes @ IRREGULAR) ** 2
+            )
             for slope, uncertainty in ((slopes + follows @ on_shared, own), (follows @ by_shared, shared)):
                 variance = variance + ((slope @ uncertainty) * slope).sum(axis=1)
             errors.append(np.sqrt(variance))
@@ -154,9 +169,7 @@ class LadderPosterior:
     def _set_shared_prior(self) -> None:
         effects = self.prior.shared
         self._shared_bases = effects.bases(self.prior.curve_under @ self.shared)
-        self._shared_prior = np.linalg.inv(
-            effects.covariance(self._shared_bases, self.shared_variances.values)
-        )
+        self._shared_prior = _inverse(effects.covariance(self._shared_bases, self.shared_variances.values))
 
 
 def gap_variances(covariance: Floats) -> Floats:
@@ -170,10 +183,14 @@ def blurred_counts(counts: Floats) -> Floats:
     return np.concatenate([counts, counts], axis=-1) / 2
 
 
+def _inverse(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.inv(matrix), dtype=float)
+
+
 def _blur(last: ReferenceFit, answers: Counted) -> float:
     """The typical standard error of the gaps that were asked about."""
     variances = gap_variances(last.covariance)[answers.cells.chosen, answers.cells.other]
-    return float(np.sqrt(max(variances @ answers.counts, 0) / max(answers.counts.sum(), 1e-9)))
+    return float(np.sqrt(abs(variances @ answers.counts) / (answers.counts.sum() or 1)))
 
 
 def _find_peak(answers: Counted, expected: Floats, precision: Floats, start: Floats, blur: float) -> Peak:

@@ -22,6 +22,8 @@ OWN_EFFECTS = {
     "reference_codec_bend": (0.15, 0.1),
     "condition": (0.25, 0.1),
 }
+# The effects that bend a reference's ladders out of the shared shape. Some references have more of them.
+IRREGULAR = np.tile([float(effect != "reference") for effect in OWN_EFFECTS], 2)
 SHARED_EFFECTS = {
     "curve_bend": (0.7, 1.0),
     "curve_step": (0.2, 1.0),

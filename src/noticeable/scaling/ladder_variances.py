@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noticeable.scaling.ladder_prior import starting_log_variances
+from noticeable.scaling.ladder_prior import IRREGULAR, starting_log_variances
 from noticeable.support.arrays import Floats
 
 # Of each log variance: an effect may well be e times larger or smaller than it starts.
 _PRIOR_SD = 2.0
+# Of the log of the factor on one reference's irregular variances.
+_IRREGULARITY_SD = 0.8
 _LONGEST_STEP = 0.7
 
 
@@ -27,7 +29,7 @@ class Variances:
         self.values = np.exp(self.logs)
         self._information = np.eye(len(self.logs)) / _PRIOR_SD**2
         self._shift = self.logs / _PRIOR_SD**2
-        self._last_step = np.zeros(len(self.logs))
+        self._last_step: Floats = np.zeros(len(self.logs))
 
     @property
     def uncertainty(self) -> Floats:
@@ -49,12 +51,18 @@ class Variances:
         self._information += new.information - (old.information if old else 0)
         self._shift += new.shift - (old.shift if old else 0)
 
+    def irregularity(self, before: float, lesson: Lesson) -> tuple[float, float]:
+        """A reference's log irregularity after one step on its own lesson, and the variance of that."""
+        slope = IRREGULAR @ (lesson.shift - lesson.information @ self.logs) - before / _IRREGULARITY_SD**2
+        precision = float(IRREGULAR @ lesson.information @ IRREGULAR) + 1 / _IRREGULARITY_SD**2
+        return before + min(max(float(slope) / precision, -_LONGEST_STEP), _LONGEST_STEP), 1 / precision
+
     def step(self) -> float:
         """Move towards the peak of the lessons, and say how far off it was, in standard errors."""
         slope = self._shift - self._information @ self.logs
-        step = np.linalg.solve(self._information, slope)
-        distance = float(np.sqrt(max(step @ slope, 0)))
-        step /= max(np.abs(step).max() / _LONGEST_STEP, 1)
+        step = np.asarray(np.linalg.solve(self._information, slope), dtype=float)
+        distance = float(np.sqrt(abs(step @ slope)))
+        step /= max(float(np.abs(step).max()) / _LONGEST_STEP, 1)
         # A step that turns back has overshot.
         self._last_step = step / 2 if step @ self._last_step < 0 else step
         self.logs = self.logs + self._last_step
