@@ -2,13 +2,15 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
 import pandas as pd
 
 from noticeable.corpus.review import GUIDE_METRIC, OBVIOUS_UP_TO
-from noticeable.sampling.balanced import BalancedPairs
 from noticeable.sampling.question import Question
+from noticeable.sampling.sampler import Sampler
 from noticeable.study.settings import QuestionSettings
 from noticeable.tables.names import ORIGINAL
 
@@ -16,16 +18,24 @@ from noticeable.tables.names import ORIGINAL
 _REPEAT_GAP = 8
 
 
+class Answered(NamedTuple):
+    kind: str
+    question: Question
+    better: str
+
+
 class Schedule:
+    """Answers are kept by trial, so that one told twice counts once."""
+
     def __init__(
         self,
         conditions: pd.DataFrame,
         settings: QuestionSettings,
-        answered: Iterable[tuple[str, Question]],
+        answers: Mapping[str, Answered],
         rng: random.Random,
     ) -> None:
         self._rng = rng
-        self._pairs = BalancedPairs(conditions[["reference", "condition", "codec", "level"]], rng)
+        self._sampler = Sampler(conditions, settings.goal, rng.getrandbits(64), strategy=settings.sampler)
         self._obvious = _obvious_pairs(conditions)
         self._undealt: list[Question] = []
         self._shares = {
@@ -34,9 +44,10 @@ class Schedule:
         }
         self._issued: Counter[str] = Counter()
         self._repeatable: list[Question] = []
-        for kind, question in answered:
-            self._count(kind, question)
-            self.tell(kind, question)
+        self._answers: dict[str, Answered] = {}
+        self.follow(answers)
+        if answers:
+            self._sampler.catch_up()
 
     def training(self) -> tuple[str, Question]:
         return "training", self._deal_obvious()
@@ -51,23 +62,44 @@ class Schedule:
                 self._repeatable[self._rng.randrange(len(self._repeatable) - _REPEAT_GAP)],
             )
         else:
-            self._issued["question"] += 1
-            return "question", self._pairs.ask()
+            kind, question = "question", self._sampler.ask()
         self._count(kind, question)
         return kind, question
 
-    def tell(self, kind: str, question: Question) -> None:
-        if kind == "question":
-            self._repeatable.append(question.unordered())
-        if kind != "training":
-            self._pairs.tell(question)
+    def tell(self, trial: str, answer: Answered) -> None:
+        """Traps and repeats enter every fit, so the sampler hears of them too. Training enters none."""
+        self.retract(trial)
+        self._answers[trial] = answer
+        if answer.kind == "question":
+            self._repeatable.append(answer.question.unordered())
+        if answer.kind != "training":
+            self._sampler.tell(answer.question, answer.better)
+
+    def retract(self, trial: str) -> None:
+        answer = self._answers.pop(trial, None)
+        if answer is None or answer.kind == "training":
+            return
+        self._sampler.retract(answer.question, answer.better)
+        if answer.kind == "question":
+            self._stop_repeating(answer.question)
+
+    def follow(self, answers: Mapping[str, Answered]) -> None:
+        """Take in what was answered or undone elsewhere, given all the answers that now stand."""
+        for trial in [trial for trial in self._answers if trial not in answers]:
+            self.retract(trial)
+        for trial, answer in answers.items():
+            if self._answers.get(trial) != answer:
+                self._count(answer.kind, answer.question)
+                self.tell(trial, answer)
 
     def _count(self, kind: str, question: Question) -> None:
-        if kind == "training":
-            return
-        self._issued[kind] += 1
-        self._pairs.count(question)
-        if kind == "repeat" and question.unordered() in self._repeatable:
+        if kind != "training":
+            self._issued[kind] += 1
+        if kind == "repeat":
+            self._stop_repeating(question)
+
+    def _stop_repeating(self, question: Question) -> None:
+        with suppress(ValueError):
             self._repeatable.remove(question.unordered())
 
     def _is_due(self, kind: str) -> bool:
