@@ -12,6 +12,7 @@ from numba import njit
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import ndtr
 
+from noticeable.sampling.goals import Goal
 from noticeable.sampling.ledger import Ledger, Pair, Record
 from noticeable.sampling.strategy import Strategy
 from noticeable.support.arrays import Floats, Indices, Mask
@@ -24,7 +25,7 @@ _PASSES, _PASSES_PER_OUTCOME = 20, 4
 class Asap(Strategy):
     """The references take turns, and each works through its batch before it gets another."""
 
-    def __init__(self, ledger: Ledger, goal: str, rng: np.random.Generator) -> None:
+    def __init__(self, ledger: Ledger, goal: Goal, rng: np.random.Generator) -> None:
         super().__init__(ledger, goal, rng)
         self._batches: list[list[tuple[int, int]]] = [[] for _ in ledger.records]
 

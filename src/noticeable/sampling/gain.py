@@ -15,7 +15,7 @@ _LAPSES = 0.02
 # Bounds the cost of a question when very many observers share one reference.
 _MOST_WAITING = 16
 # In JND.
-_GRAIN = 1.0
+_GRAIN = 1.5
 
 
 def explained(gap: Floats, variance: Floats) -> Floats:

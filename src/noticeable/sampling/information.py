@@ -3,9 +3,9 @@
 from itertools import islice
 
 import numpy as np
-import pandas as pd
 
 from noticeable.sampling.gain import after_waiting, expected_gains, stakes
+from noticeable.sampling.goals import Goal
 from noticeable.sampling.ledger import Ledger, Pair
 from noticeable.sampling.strategy import Strategy, best_pair
 from noticeable.scaling.ladder_posterior import Counted, LadderPosterior
@@ -13,10 +13,6 @@ from noticeable.scaling.ladder_prior import ladder_prior
 from noticeable.scaling.problem import Cells
 from noticeable.support.arrays import Floats
 
-# How much the gap between two conditions matters: across codecs, within one, and against the original.
-_INTEREST = {"scale": (1.0, 1.0, 2.0), "validation": (1.0, 0.25, 0.75)}
-# No reference falls below this share of the mean number of answers per encode.
-_LEAST_SHARE = {"scale": 0.5, "validation": 0.9}
 _REFITS_PER_QUESTION = 2
 # More conditions than this in one question's refits would keep an observer waiting.
 _CONDITIONS_PER_QUESTION = 50
@@ -27,11 +23,10 @@ _ORIGINAL_AT_ZERO = np.zeros(1)
 class InformationGain(Strategy):
     """Each question pays for a bounded share of the refitting, so none waits for the whole of it."""
 
-    def __init__(self, ledger: Ledger, goal: str, rng: np.random.Generator) -> None:
+    def __init__(self, ledger: Ledger, goal: Goal, rng: np.random.Generator) -> None:
         super().__init__(ledger, goal, rng)
-        self._posterior = LadderPosterior(ladder_prior(ledger.conditions))
-        groups = ledger.conditions.groupby("reference", sort=False)
-        self._interest = [_interest(rows, *_INTEREST[goal]) for _, rows in groups]
+        self._posterior = LadderPosterior(ladder_prior(ledger.conditions, doubt=goal.doubt))
+        self._interest = [goal.interest(record.same_codec) for record in ledger.records]
         references = len(ledger.records)
         self._best_gain, self._refitted_at = np.zeros(references), np.zeros(references)
         self._refits = 0
@@ -95,7 +90,7 @@ class InformationGain(Strategy):
         ledger = self.ledger
         candidates, load = ledger.available(), ledger.load
         # First those without a whole scale, and those that have fallen behind.
-        for urgent in (ledger.unlinked > ledger.waiting, load < _LEAST_SHARE[self.goal] * load.mean()):
+        for urgent in (ledger.unlinked > ledger.waiting, load < self.goal.least_share * load.mean()):
             if (narrowed := candidates & urgent).any():
                 candidates = narrowed
         # An answer that is still to come is taken to teach as much as the best one would.
@@ -118,12 +113,3 @@ class InformationGain(Strategy):
 
 def _carried(own_stakes: Floats, follows: Floats) -> Floats:
     return follows.T @ own_stakes @ follows
-
-
-def _interest(conditions: pd.DataFrame, across: float, within: float, original: float) -> Floats:
-    """A weight for each gap, which add up to the number of encodes."""
-    codec = conditions["codec"].fillna(conditions["condition"]).to_numpy()
-    weights = np.where(codec[:, None] == codec, within, across)
-    weights[0] = weights[:, 0] = original
-    np.fill_diagonal(weights, 0)
-    return np.asarray(weights * (len(codec) - 1) / weights.sum())

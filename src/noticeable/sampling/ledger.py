@@ -27,6 +27,9 @@ class Record:
     def __init__(self, conditions: pd.DataFrame) -> None:
         self.names: list[str] = conditions["condition"].tolist()
         self.size = len(self.names)
+        codec = conditions["codec"].fillna(conditions["condition"]).to_numpy()
+        self.same_codec: Mask = codec[:, None] == codec
+        self.levels: Floats = conditions["level"].to_numpy(float)
         # A tie is half a win each way.
         self.wins = np.zeros((self.size, self.size))
         self.allowed = ~np.eye(self.size, dtype=bool)

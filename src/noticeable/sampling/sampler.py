@@ -6,10 +6,10 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from noticeable.sampling.goals import get_goal
 from noticeable.sampling.ledger import Ledger, Pair
 from noticeable.sampling.question import Question
 from noticeable.sampling.registry import get_strategy
-from noticeable.sampling.strategy import GOALS
 from noticeable.scaling.comparisons import gather
 from noticeable.scaling.conditions import KEY, fill_from_names
 from noticeable.scaling.fit import NOT_CONNECTED, OK, Options
@@ -30,8 +30,6 @@ class Sampler:
     def __init__(
         self, conditions: pd.DataFrame, goal: str = "scale", seed: int = 0, *, strategy: str = "ladder"
     ) -> None:
-        if goal not in GOALS:
-            raise InputError(unknown_name("goal", str(goal), GOALS))
         if not isinstance(seed, int | np.integer) or seed < 0:
             raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}.")
         self._ledger = Ledger(_with_originals(conditions))
@@ -42,7 +40,7 @@ class Sampler:
             )
         }
         self._rng = np.random.default_rng(seed)
-        self._strategy = get_strategy(strategy)(self._ledger, goal, self._rng)
+        self._strategy = get_strategy(strategy)(self._ledger, get_goal(goal), self._rng)
         self._told: Counter[tuple[Pair, float]] = Counter()
         self._lock = threading.Lock()
 

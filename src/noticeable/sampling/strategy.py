@@ -1,19 +1,16 @@
 """What every way of choosing questions provides."""
 
 from abc import ABC, abstractmethod
-from typing import Literal, get_args
 
 import numpy as np
 
+from noticeable.sampling.goals import Goal
 from noticeable.sampling.ledger import Ledger, Pair
 from noticeable.support.arrays import Floats, Mask
 
-Goal = Literal["scale", "validation"]
-GOALS: tuple[str, ...] = get_args(Goal)
-
 
 class Strategy(ABC):
-    def __init__(self, ledger: Ledger, goal: str, rng: np.random.Generator) -> None:
+    def __init__(self, ledger: Ledger, goal: Goal, rng: np.random.Generator) -> None:
         self.ledger, self.goal, self.rng = ledger, goal, rng
 
     @abstractmethod

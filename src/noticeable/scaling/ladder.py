@@ -80,8 +80,6 @@ def _interval(
     )
     errors = np.concatenate(posterior.standard_errors())
     estimator = Estimator(values, errors, sample, partial(_refit_all, posterior, scales))
-    if options.resamples and not len(sample.cell):
-        return posterior_interval(estimator)
     found = options.interval(estimator, "")
     if options.intervals == "auto":
         return found

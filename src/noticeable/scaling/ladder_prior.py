@@ -18,16 +18,16 @@ from noticeable.tables.names import ORIGINAL
 OWN_EFFECTS = {
     "reference": (0.2, 0.25),
     "reference_bend": (0.2, 0.1),
-    "reference_codec": (0.2, 0.2),
+    "reference_codec": (0.2, 0.15),
     "reference_codec_bend": (0.15, 0.1),
-    "condition": (0.25, 0.1),
+    "condition": (0.18, 0.06),
 }
 # The effects that bend a reference's ladders out of the shared shape. Some references have more of them.
 IRREGULAR = np.tile([float(effect != "reference") for effect in OWN_EFFECTS], 2)
 SHARED_EFFECTS = {
-    "curve_bend": (0.7, 1.0),
+    "curve_bend": (1.2, 1.0),
     "curve_step": (0.2, 1.0),
-    "codec": (0.25, 0.2),
+    "codec": (0.3, 0.25),
     "codec_bend": (0.2, 0.1),
     "codec_step": (0.1, 0.05),
 }
@@ -74,10 +74,11 @@ class LadderPrior:
     curve_under: Floats
 
 
-def ladder_prior(conditions: pd.DataFrame) -> LadderPrior:
+def ladder_prior(conditions: pd.DataFrame, *, doubt: float = 0.0) -> LadderPrior:
     """From `reference`, `condition`, `codec` and `level`, with each reference's rows together.
 
     Levels count by rank. A condition without a codec is a codec of its own, shared by name.
+    `doubt`, in JND, is a spread that every condition keeps, however regular the ladders prove to be.
     """
     encode = (conditions["condition"] != ORIGINAL).to_numpy()
     reference = pd.factorize(conditions["reference"])[0]
@@ -96,7 +97,7 @@ def ladder_prior(conditions: pd.DataFrame) -> LadderPrior:
     design = np.hstack([on_curve, on_curve[:, knot] * (codec[:, None] == knot_codec)])
     rows = np.split(np.arange(len(reference)), np.flatnonzero(np.diff(reference)) + 1)
     references = [
-        ReferencePrior(design[own], _own_effects(encode[own].astype(float), codec[own], position[own]))
+        ReferencePrior(design[own], _own_effects(encode[own].astype(float), codec[own], position[own], doubt))
         for own in rows
     ]
     curve = np.arange(len(knots) + 1)
@@ -127,13 +128,13 @@ def _bend(position: Floats) -> Floats:
     return np.asarray(np.nan_to_num(np.exp(-0.5 * ((position[:, None] - position) / _BEND_LENGTH) ** 2)))
 
 
-def _own_effects(encode: Floats, codec: Indices, position: Floats) -> Effects:
+def _own_effects(encode: Floats, codec: Indices, position: Floats, doubt: float) -> Effects:
     every = np.outer(encode, encode)
     same_codec, bend = every * (codec[:, None] == codec), _bend(position)
     # The original is held at 0, so its variance only has to be positive.
     zero = every * _FREE_ZERO_SD**2 if encode.all() else np.diag(1 - encode)
     patterns = np.array([every, bend, same_codec, same_codec * bend, np.diag(encode)])
-    return Effects(zero + _LEAST_SD**2 * np.eye(len(encode)), patterns)
+    return Effects(zero + (_LEAST_SD**2 + doubt**2) * np.eye(len(encode)), patterns)
 
 
 def _shared_effects(codec: Indices, position: Floats) -> Effects:

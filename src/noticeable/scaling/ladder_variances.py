@@ -7,8 +7,8 @@ import numpy as np
 from noticeable.scaling.ladder_prior import IRREGULAR, starting_log_variances
 from noticeable.support.arrays import Floats
 
-# Of each log variance: an effect may well be e times larger or smaller than it starts.
-_PRIOR_SD = 2.0
+# Of each log variance: an effect may well be three times larger or smaller than it starts.
+_PRIOR_SD = 2.5
 # Of the log of the factor on one reference's irregular variances.
 _IRREGULARITY_SD = 0.8
 _LONGEST_STEP = 0.7

@@ -12,8 +12,8 @@ from noticeable.corpus.crop import ImageSettings
 from noticeable.corpus.ladder import LevelSettings
 from noticeable.corpus.review import GUIDE_METRIC
 from noticeable.metrics.registry import METRICS, get_metric
+from noticeable.sampling.goals import GOALS, get_goal
 from noticeable.sampling.registry import STRATEGIES, get_strategy
-from noticeable.sampling.strategy import Goal
 from noticeable.support.atomic import write_atomically
 from noticeable.support.errors import InputError
 from noticeable.support.strict import StrictModel
@@ -29,8 +29,8 @@ class QuestionSettings(StrictModel):
         description="The study is done at this many answers per reference. Raise it to go on.",
     )
     sampler: str = Field(default="ladder", description=f"How pairs are chosen: {', '.join(STRATEGIES)}.")
-    goal: Goal = Field(
-        default="validation", description="What the ladder sampler spends answers on: validation or scale."
+    goal: str = Field(
+        default="validation", description=f"What the ladder sampler spends answers on: {', '.join(GOALS)}."
     )
     training: int = Field(default=4, ge=0, description="Practice pairs at the start. They enter no result.")
     trap_every: int = Field(
@@ -47,6 +47,12 @@ class QuestionSettings(StrictModel):
     @classmethod
     def _check_sampler(cls, name: str) -> str:
         get_strategy(name)
+        return name
+
+    @field_validator("goal")
+    @classmethod
+    def _check_goal(cls, name: str) -> str:
+        get_goal(name)
         return name
 
     @field_validator("trap_every")
