@@ -48,8 +48,8 @@ class InformationGain(Strategy):
 
     def catch_up(self) -> None:
         answers = [self._answers(reference) for reference in range(len(self.ledger.records))]
-        for sweep in range(_CATCH_UP_SWEEPS if self.ledger.answered.any() else 1):
-            self._posterior.sweep(answers, learn=sweep > 0)
+        for _ in range(_CATCH_UP_SWEEPS if self.ledger.answered.any() else 1):
+            self._posterior.sweep(answers)
         for reference in range(len(answers)):
             self._note_refit(reference)
 
@@ -68,7 +68,6 @@ class InformationGain(Strategy):
 
     def _refit(self, reference: int) -> None:
         self._posterior.refit(reference, self._answers(reference))
-        self._posterior.pool()
         self._refits += 1
         if self._refits % self._refits_per_lesson == 0:
             self._posterior.learn()

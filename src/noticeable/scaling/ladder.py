@@ -1,6 +1,7 @@
 """The `ladder` scale: Thurstone under a prior that is learned across references."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,8 +20,10 @@ from noticeable.support.errors import InputError
 
 # In standard errors.
 _SETTLED = 0.005
-_MOST_LEARNING_SWEEPS = 80
-_MOST_SWEEPS = 300
+# The prior's learning slows, which calms any swinging, and then stops: variances that the answers barely
+# tell apart may otherwise wander on, to no effect on the scale.
+_PACES = [1.0] * 20 + [0.5] * 40 + [0.0] * 100
+_FEWEST_UPSETS = 0.01
 _NOTE = (
     "The ladder model draws each value towards what its level and codec have on other references. That "
     "favours a metric that only knows the level, so judge metrics against another model's scale."
@@ -54,13 +57,25 @@ def fit_scales(scales: Sequence[FreeScale], conditions: pd.DataFrame, options: O
     parameters = pd.DataFrame(
         [scale.summary(THURSTONE, own) for scale, own in zip(scales, values, strict=True)]
     ).assign(**dict(zip(names, np.sqrt(posterior.own_variances.values), strict=True)), intervals=found.method)
-    return Fit(table, float(parameters["loglik"].sum()), parameters, notes=[_NOTE])
+    return Fit(
+        table, float(parameters["loglik"].sum()), parameters, notes=[_NOTE, *_on_unanimity(scales, values)]
+    )
+
+
+def _on_unanimity(scales: Sequence[FreeScale], values: Sequence[Floats]) -> Iterator[str]:
+    """Distances are measured by how often the worse image is chosen."""
+    upsets = total = 0.0
+    for scale, own in zip(scales, values, strict=True):
+        (chosen, other, tie), counts = scale.tally.cells, scale.tally.counts
+        upsets += counts[(own[chosen] > own[other]) | (tie == 1)].sum()
+        total += counts.sum()
+    if upsets < _FEWEST_UPSETS * total:
+        yield "Hardly any answer goes against the fitted order, so only the prior says how wide it is."
 
 
 def _settle(posterior: LadderPosterior, answers: Sequence[Counted]) -> None:
-    # Variances that the answers barely tell apart may wander on, to no effect on the scale.
-    for sweep in range(_MOST_SWEEPS):
-        if posterior.sweep(answers, learn=0 < sweep <= _MOST_LEARNING_SWEEPS) < _SETTLED and sweep > 1:
+    for pace in _PACES:
+        if posterior.sweep(answers, pace) < _SETTLED:
             return
     raise ConvergenceError("the ladder fit did not converge. Add answers, or use --model thurstone.")
 
@@ -81,10 +96,11 @@ def _interval(
     errors = np.concatenate(posterior.standard_errors())
     estimator = Estimator(values, errors, sample, partial(_refit_all, posterior, scales))
     found = options.interval(estimator, "")
-    if options.intervals == "auto":
+    if options.intervals == "auto" or not options.resamples:
         return found
     # Resampling cannot see how far the prior has drawn a value from the truth.
-    return found.spanning(posterior_interval(estimator))
+    spanning = found.spanning(posterior_interval(estimator))
+    return replace(spanning, method=f"{found.method} and posterior")
 
 
 def _refit_all(posterior: LadderPosterior, scales: Sequence[FreeScale], counts: Floats) -> Floats:

@@ -21,6 +21,8 @@ from noticeable.support.arrays import Floats
 
 THURSTONE = Thurstone()
 _NO_PINS = pack_pins([])
+# In JND. Wider posteriors come from unanimous answers, and are too lopsided for a blur to describe.
+_MOST_BLUR = 1.5
 
 
 class Counted(NamedTuple):
@@ -31,12 +33,30 @@ class Counted(NamedTuple):
     known: Floats
 
 
+class Footing(NamedTuple):
+    """What a reference's fit takes from the one before it."""
+
+    # The values that the proportional effects are a share of.
+    shape: Floats
+    blur: float
+    # The log of the factor on the irregular variances.
+    irregularity: float
+
+    def towards(self, other: "Footing", pace: float) -> "Footing":
+        return Footing(
+            self.shape + pace * (other.shape - self.shape),
+            self.blur + pace * (other.blur - self.blur),
+            self.irregularity + pace * (other.irregularity - self.irregularity),
+        )
+
+
 @dataclass(frozen=True)
 class ReferenceFit:
     """One reference's posterior, given that the shared values are `shared`."""
 
     peak: Peak
     shared: Floats
+    footing: Footing
     covariance: Floats
     # How the values move with the shared ones.
     follows: Floats
@@ -47,7 +67,7 @@ class ReferenceFit:
     # What the fit adds to the shared values' precision times mean, by condition.
     shift: Floats
     lesson: Lesson
-    # The log of the factor on this reference's irregular variances, for its next fit.
+    # What this fit suggests for the next one's footing.
     irregularity: float
     irregularity_variance: float
 
@@ -70,49 +90,55 @@ class LadderPosterior:
         self._precision, self._shift = np.zeros((size, size)), np.zeros(size)
         self._shared_lesson: Lesson | None = None
         self._set_shared_prior()
-        self.pool()
+        self._pool()
 
-    def refit(self, reference: int, answers: Counted) -> None:
-        """Fit one reference under the present prior. The others learn of it at the next `pool`."""
+    def refit(self, reference: int, answers: Counted, pace: float = 1.0) -> None:
+        """Fit one reference under the present prior, and update the shared values with what it says.
+
+        `pace` is how far its footing moves towards what its last fit suggests.
+        """
         prior, last = self.prior.references[reference], self.fits.get(reference)
-        expected = prior.design @ self.shared
-        irregularity = last.irregularity if last else 0.0
-        bases = prior.effects.bases(expected) * np.exp(irregularity * IRREGULAR)[:, None, None]
+        shared, held = self.shared, len(answers.known)
+        start = expected = prior.design @ shared
+        footing = Footing(expected, 0.0, 0.0)
+        if last:
+            start = self.mean(reference)
+            suggested = Footing(expected, _blur(last, answers), last.irregularity)
+            footing = last.footing.towards(suggested, pace)
+        bases = prior.effects.bases(footing.shape) * np.exp(footing.irregularity * IRREGULAR)[:, None, None]
         precision = _inverse(prior.effects.covariance(bases, self.own_variances.values))
-        held = len(answers.known)
-        start = np.concatenate([answers.known, (self.mean(reference) if last else expected)[held:]])
-        peak = _find_peak(answers, expected, precision, start, _blur(last, answers) if last else 0.0)
+        start = np.concatenate([answers.known, start[held:]])
+        peak = _find_peak(answers, expected, precision, start, footing.blur)
         covariance = np.zeros_like(precision)
         covariance[held:, held:] = _inverse(peak.factor @ peak.factor.T)
 
         trust = covariance @ precision
         pull, stiffness = precision @ (peak.parameters[2:] - expected), precision - precision @ trust
         shift, resists = pull + stiffness @ expected, stiffness @ prior.design
+        self._precision += prior.design.T @ (stiffness - (last.stiffness if last else 0)) @ prior.design
+        self._shift += (shift - (last.shift if last else 0)) @ prior.design
+        self._pool()
+
+        pull -= resists @ (self.shared - shared)
         # Allowing for the shared values' uncertainty is what keeps few references from looking alike.
         lesson = self.own_variances.lesson(
             bases, pull, stiffness - resists @ self.shared_covariance @ resists.T
         )
-        self._precision += prior.design.T @ (stiffness - (last.stiffness if last else 0)) @ prior.design
-        self._shift += (shift - (last.shift if last else 0)) @ prior.design
         self.own_variances.replace(last.lesson if last else None, lesson)
         self.fits[reference] = ReferenceFit(
             peak,
-            self.shared,
+            shared,
+            footing,
             covariance,
             trust @ prior.design,
             self.own_variances.moves(bases, pull).T,
             stiffness,
             shift,
             lesson,
-            *self.own_variances.irregularity(irregularity, lesson),
+            *self.own_variances.irregularity(footing.irregularity, lesson),
         )
 
-    def pool(self) -> None:
-        """Update the shared values from all the references' latest fits."""
-        self.shared_covariance = _inverse(self._shared_prior + self._precision)
-        self.shared = self.shared_covariance @ self._shift
-
-    def learn(self) -> float:
+    def learn(self, pace: float = 1.0) -> float:
         """Take one step in the variances, and say how far from their peak they were, in standard errors."""
         prior = self._shared_prior
         lesson = self.shared_variances.lesson(
@@ -120,18 +146,20 @@ class LadderPosterior:
         )
         self.shared_variances.replace(self._shared_lesson, lesson)
         self._shared_lesson = lesson
-        distance = max(self.own_variances.step(), self.shared_variances.step())
+        distance = max(self.own_variances.step(pace), self.shared_variances.step(pace))
         self._set_shared_prior()
-        self.pool()
+        self._pool()
         return distance
 
-    def sweep(self, answers: Sequence[Counted], *, learn: bool = True) -> float:
-        """Refit everything once, and say how far from settled it was, in standard errors."""
-        before = self.shared
+    def sweep(self, answers: Sequence[Counted], pace: float = 1.0) -> float:
+        """Refit everything once, and say how far from settled it was, in standard errors.
+
+        At a `pace` of 0 the prior stays as it is, which leaves a concave problem.
+        """
+        before, first = self.shared, not self.fits
         for reference, counted in enumerate(answers):
-            self.refit(reference, counted)
-        self.pool()
-        distance = self.learn() if learn else 0.0
+            self.refit(reference, counted, pace)
+        distance = np.inf if first else self.learn(pace) if pace else 0.0
         moved = np.abs(self.shared - before) / np.sqrt(np.diag(self.shared_covariance))
         return max(distance, float(moved.max()))
 
@@ -166,6 +194,10 @@ class LadderPosterior:
             errors.append(np.sqrt(variance))
         return errors
 
+    def _pool(self) -> None:
+        self.shared_covariance = _inverse(self._shared_prior + self._precision)
+        self.shared = self.shared_covariance @ self._shift
+
     def _set_shared_prior(self) -> None:
         effects = self.prior.shared
         self._shared_bases = effects.bases(self.prior.curve_under @ self.shared)
@@ -190,7 +222,7 @@ def _inverse(matrix: Floats) -> Floats:
 def _blur(last: ReferenceFit, answers: Counted) -> float:
     """The typical standard error of the gaps that were asked about."""
     variances = gap_variances(last.covariance)[answers.cells.chosen, answers.cells.other]
-    return float(np.sqrt(abs(variances @ answers.counts) / (answers.counts.sum() or 1)))
+    return min(float(np.sqrt(abs(variances @ answers.counts) / (answers.counts.sum() or 1))), _MOST_BLUR)
 
 
 def _find_peak(answers: Counted, expected: Floats, precision: Floats, start: Floats, blur: float) -> Peak:

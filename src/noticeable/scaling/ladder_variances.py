@@ -12,6 +12,8 @@ _PRIOR_SD = 2.5
 # Of the log of the factor on one reference's irregular variances.
 _IRREGULARITY_SD = 0.8
 _LONGEST_STEP = 0.7
+# In JND, and as a share. Answers that never contradict each other would push the effects up without end.
+_LARGEST_SD = (3.0, 1.0)
 
 
 class Lesson(NamedTuple):
@@ -29,6 +31,7 @@ class Variances:
         self.values = np.exp(self.logs)
         self._information = np.eye(len(self.logs)) / _PRIOR_SD**2
         self._shift = self.logs / _PRIOR_SD**2
+        self._largest = 2 * np.log(_LARGEST_SD).repeat(len(effects))
         self._last_step: Floats = np.zeros(len(self.logs))
 
     @property
@@ -54,17 +57,22 @@ class Variances:
     def irregularity(self, before: float, lesson: Lesson) -> tuple[float, float]:
         """A reference's log irregularity after one step on its own lesson, and the variance of that."""
         slope = IRREGULAR @ (lesson.shift - lesson.information @ self.logs) - before / _IRREGULARITY_SD**2
-        precision = float(IRREGULAR @ lesson.information @ IRREGULAR) + 1 / _IRREGULARITY_SD**2
-        return before + min(max(float(slope) / precision, -_LONGEST_STEP), _LONGEST_STEP), 1 / precision
+        information = abs(float(IRREGULAR @ lesson.information @ IRREGULAR))
+        # The true curvature is at most twice the average information, so this step never overshoots.
+        step = float(slope) / (2 * information + 1 / _IRREGULARITY_SD**2)
+        after = before + min(max(step, -_LONGEST_STEP), _LONGEST_STEP)
+        return after, 1 / (information + 1 / _IRREGULARITY_SD**2)
 
-    def step(self) -> float:
+    def step(self, pace: float) -> float:
         """Move towards the peak of the lessons, and say how far off it was, in standard errors."""
         slope = self._shift - self._information @ self.logs
-        step = np.asarray(np.linalg.solve(self._information, slope), dtype=float)
+        free = (self.logs < self._largest) | (slope < 0)
+        step = np.zeros(len(slope))
+        step[free] = np.linalg.solve(self._information[np.ix_(free, free)], slope[free])
         distance = float(np.sqrt(abs(step @ slope)))
-        step /= max(float(np.abs(step).max()) / _LONGEST_STEP, 1)
+        step *= pace / max(float(np.abs(step).max()) / _LONGEST_STEP, 1)
         # A step that turns back has overshot.
         self._last_step = step / 2 if step @ self._last_step < 0 else step
-        self.logs = self.logs + self._last_step
+        self.logs = np.minimum(self.logs + self._last_step, self._largest)
         self.values = np.exp(self.logs)
         return distance
