@@ -1,6 +1,6 @@
 """Is `corrected` right, and are the verdicts? Simulated studies of 50 references and 2,400 answers.
 
-Each study has one family of truth and five metrics: a perfect one, a level-only one, one that is truly
+Each study has one family of truth and six metrics: a perfect one, two level-only ones, one that is truly
 better than that by 0.08, one of some other strength and kind of error, and one that is inverted in a single
 category. Usage: verdict_accuracy.py [STUDIES [FIRST_SEED]]
 """
@@ -31,6 +31,7 @@ def one_study(number):
     odd = table["category"] == "c1"
     table.loc[odd, "true"] *= 2.5 / table[odd].groupby("reference")["true"].transform(np.ptp)
     scores = table[KEY].assign(perfect=np.log(table["true"]), level=table["level"].astype(float))
+    scores["noisy level"] = rng.normal(scores["level"], 0.05)
     scores["other"] = metric_with(table, STRENGTHS[number % len(STRENGTHS)], error, rng)
     scores["better"] = metric_with(
         table, min(true_within(table, scores["level"]).mean() + 0.08, 1), error, rng
@@ -52,7 +53,7 @@ def one_study(number):
         ].mean()
 
     return found.assign(
-        true=found.apply(true_value, axis=1), study=number, family=family, inversion=inversion
+        true=found.apply(true_value, axis=1), study=number, family=family, inversion=inversion, errs=error
     )
 
 
@@ -67,8 +68,16 @@ def summarise(rows):
     figures = {"bias": ("error", "mean"), "mean_error": ("size", "mean"), "coverage": ("covers", "mean")}
     print(rows.groupby("scope").agg(**figures, rows=("error", "size")).round(3))
     rows["band"] = pd.cut(rows["true"], [-1, -0.4, 0.4, 0.8, 0.95, 1.001])
-    for key in ("family", "band"):
+    for key in ("family", "errs", "band"):
         print(rows.groupby([key, "scope"]).agg(**figures).unstack().round(3).to_string())
+
+    # For new references, the truth is the mean over all that the study drew alike.
+    alike = rows.query("metric in ('level', 'other') and scope == 'category' and group != 'c1'")
+    anew = alike.groupby(["study", "metric"])["true"].transform("mean")
+    print(
+        "A category's interval covers new references in "
+        f"{anew.between(alike['corrected_low'], alike['corrected_high']).mean():.1%}"
+    )
 
     def studies_with(metric, verdicts):
         own = rows[rows["metric"] == metric]
@@ -78,6 +87,7 @@ def summarise(rows):
 
     print("A perfect metric struggles or worse, in any row:", studies_with("perfect", BAD_VERDICTS))
     print("A level-only metric tracks, in any row:", studies_with("level", ["tracks"]))
+    print("The same with its ties broken at random:", studies_with("noisy level", ["tracks"]))
     perfect = rows[rows["metric"] == "perfect"]
     print(
         "A perfect metric tracks:",

@@ -135,6 +135,7 @@ def test_the_dashboard_and_report_follow_the_answers(study, serve):
         answer(client, current(client, session))
     assert "Answers<strong>3</strong>" in client.get("/dashboard").text
     assert "3 of 192 planned answers" in client.get("/report/").text
+    assert "needs 3 scored conditions" in client.get("/dashboard").text
     assert client.get("/report/responses.tsv").text.count("\n") == 4
     assert client.get("/report/absent.tsv").status_code == 404
 

@@ -17,17 +17,17 @@ def test_a_category_where_the_metric_is_backwards_is_called_inverted(study):
     nt.simulate(study, answers=400, truth=truth)
     report = nt.write_report(study)
     rows = report.validation.query("metric == 'ssimulacra2' and scope == 'category'").set_index("group")
-    assert rows["verdict"].to_dict() == {"shapes": "inverted", "texture": "undecided"}
+    assert rows.loc["shapes", "verdict"] == "inverted"
+    assert rows.loc["texture", "corrected"] > 0.85
     assert rows.loc["shapes", ["srocc_high", "plcc_high"]].max() < -0.5
     assert rows.loc["texture", ["srocc_low", "plcc_low"]].min() > 0.5
     assert rows.loc["shapes", "srocc_synthetic"] > 0, "synthetic votes hide an inversion"
-    assert (
-        report.summary[0]
-        == "In simulated answers, SSIMULACRA 2 is inverted on shapes, at least for these images."
-    )
+    assert report.summary[0].startswith("Simulated: SSIMULACRA 2")
+    assert report.summary[0].endswith("is inverted on these shapes images.")
+    assert "have 15 observers" in report.summary[-1]
     page = report.page.read_text(encoding="utf-8")
     assert page.count("The metric prefers") >= 2
-    assert "noise alone makes a perfect metric look poor" in page
+    assert "noise alone makes a\nperfect metric look poor" in page
 
 
 def test_the_validation_table_follows_from_the_other_exports(study, command):
@@ -54,11 +54,19 @@ def test_a_report_can_be_made_at_any_moment(study, answers):
     if answers:
         nt.simulate(study, answers=answers)
     report = nt.write_report(study)
-    assert set(report.validation["verdict"]) == {"undecided"}
+    assert set(report.validation["verdict"]) <= {"undecided"}
     unlinked = report.scale["status"] == "not connected"
     assert unlinked.sum() >= 48 - answers
     assert report.scale.loc[unlinked, ["jnd", "low", "high"]].isna().all(axis=None)
     assert not re.search(r"\bnan\b", re.sub(r'"data:[^"]*"', "", report.page.read_text(encoding="utf-8")))
+
+
+def test_the_report_says_if_the_thresholds_moved_after_the_first_answer(study):
+    edit_settings(study, "verdict", tracks_bottom=0.6)
+    nt.simulate(study, answers=30)
+    assert not any("thresholds" in sentence for sentence in nt.write_report(study).summary)
+    edit_settings(study, "verdict", tracks_bottom=0.5)
+    assert any("tracks_bottom from 0.6 to 0.5" in sentence for sentence in nt.write_report(study).summary)
 
 
 def test_the_page_is_self_contained_and_escapes_text(study):

@@ -43,7 +43,7 @@ def test_simulated_answers_are_marked_on_every_output(study, command):
     assert "True" in command("simulate", study, "--answers", 100)[1]
     _, out, err = command("report", study)
     assert "simulated" in out
-    assert "In simulated answers" in err
+    assert "Simulated: " in err
     tables = [*study.glob("*.tsv"), *study.glob("report/*.tsv")]
     assert len(tables) >= 5
     assert all(pd.read_csv(table, sep="\t")["simulated"].all() for table in tables)

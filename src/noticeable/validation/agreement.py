@@ -2,14 +2,16 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtr
 
+from noticeable.scaling.likelihoods import PROBIT_PER_JND
 from noticeable.support.arrays import Floats, Indices, Mask
 from noticeable.validation.correlations import FEWEST_TO_GENERALISE
 from noticeable.validation.human import KEY, Human
 
-# A few references cannot reach a stricter level than this, however clear the lead.
-_REFERENCES_LEVEL = 0.05
+# Strict, since a level-only metric has a chance in every row of the table.
+_STANDARD_ERRORS = 3.0
+_DRAWS = 100
 _DIRECTIONS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 
 
@@ -41,22 +43,32 @@ class Choices:
             "repeat_agreement": self._share(self._as_before, among & np.isfinite(self._as_before)),
         }
 
-    def lead(self, scores: Floats, members: Mask, level: float) -> float:
-        """The metric's lead over the baseline on cross-codec pairs, over the lead that chance gives with
-        probability `level`. Above 1, it beats the baseline. NaN without such pairs, or without a baseline.
+    def lead(self, scores: Floats, members: Mask, draws: Floats) -> float:
+        """The metric's lead over the baseline on cross-codec pairs, over the lead that chance could give.
+
+        Above 1, it beats the baseline; NaN means that there is none, or no such pair. The lead must show in
+        the raw answers, hold across references, and hold in `draws` of the noise-free scale, which is a far
+        sharper test than counting a category's few hundred answers.
         """
         among, hits = self._among(scores, members)
-        across = among & self._across
-        leads = (self._weight * (hits - self._baseline))[across]
-        if not len(leads) or np.isnan(leads).any():
+        leads = np.where(among & self._across, self._weight * (hits - self._baseline), 0.0)
+        if not (among & self._across).any() or np.isnan(leads).any():
             return np.nan
-        # A finished scale's pairs have no noise of their own; references differ in either case.
-        margin = float(stats.norm.isf(level) * np.linalg.norm(leads)) * self._from_answers
-        by_reference = pd.Series(leads).groupby(self._owner[across]).sum().to_numpy()
+        if leads.sum() <= 0:
+            return 0.0
+        differ = np.flatnonzero(leads)
+        some = draws[:: max(len(draws) // _DRAWS, 1)]
+        gaps = some[:, self._worse[differ]] - some[:, self._better[differ]]
+        expected = leads[differ] * (
+            2 * ndtr(PROBIT_PER_JND * gaps) - 1 if self._from_answers else np.sign(gaps)
+        )
+        totals = expected.sum(axis=1)
+        margin = _STANDARD_ERRORS * totals.std()
+        by_reference = np.bincount(self._owner[differ], expected.mean(axis=0), self._owner.max() + 1)
+        by_reference = by_reference[np.unique(self._owner[among])]
         if len(by_reference) >= FEWEST_TO_GENERALISE:
-            critical = stats.t.isf(max(level, _REFERENCES_LEVEL), len(by_reference) - 1)
-            margin = max(margin, float(critical * by_reference.std(ddof=1) * np.sqrt(len(by_reference))))
-        return float(leads.sum()) / max(margin, 1e-9)
+            margin = max(margin, by_reference.std(ddof=1) * np.sqrt(len(by_reference)))
+        return float(totals.mean() / max(margin, 1e-9))
 
     def _among(self, scores: Floats, members: Mask) -> tuple[Mask, Floats]:
         gap = scores[self._worse] - scores[self._better]

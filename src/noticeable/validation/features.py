@@ -85,7 +85,7 @@ def build_features(encodes: pd.DataFrame, scores: "pd.Series[float] | None") -> 
         # How a score compares within its reference may say more than the score itself.
         columns[CONTEXT] = [between, place, between * slope / 2, between * level / 2, slope * level / 4]
         own += [normal.fillna(0.0), between, place / 2, (normal**2).fillna(0.0) / 4]
-    category, names = pd.factorize(encodes["category"])
+    category, names = pd.factorize(encodes["category"], use_na_sentinel=False)
     for number in range(len(names)) if len(names) > 1 else ():
         columns[SHARED_BLOCKS + number] = [one * (category == number) for one in own]
     design = np.column_stack([one.to_numpy(float) for block in columns.values() for one in block])

@@ -143,15 +143,20 @@ class AgainstDraws:
         if not len(each):
             return None
         these = anew = each.mean(axis=0)
-        references, error = len(each), each.std(axis=0) / np.sqrt(max(len(each) - 1, 1))
+        references, variance = len(each), float(each.var(axis=0).mean())
+        error = np.sqrt(variance / max(references - 1, 1))
+        # Only the part of that variance which these references' own answers show is a small sample's. The
+        # rest is the model's, and learned from the whole study (Satterthwaite 1946).
+        own_share = float(each.mean(axis=1).var()) / variance if variance else 1.0
         if group.pooled:
             (rows,), scored = self._scored.parts(group), self._scored
             some = self._draws[:: max(len(self._draws) // _JACKKNIFED_DRAWS, 1), rows]
             references = len(np.unique(scored.owner[rows]))
-            error = np.full(len(these), jackknife_error(scored.scores[rows], some, scored.owner[rows]))
+            error, own_share = jackknife_error(scored.scores[rows], some, scored.owner[rows]), 1.0
         if references >= FEWEST_TO_GENERALISE:
             # Other references would give another mean. Student's t allows for how few these are.
-            anew = these + np.outer(stats.t.ppf(_T_QUANTILES, references - 1), error)
+            freedom = (references - 1) / max(own_share, 0.1) ** 2
+            anew = these + error * stats.t.ppf(_T_QUANTILES, freedom)[:, None]
         return Corrected(float(np.median(these)), _central(anew), _central(these))
 
     def _each(self, group: Group) -> Floats:

@@ -12,7 +12,7 @@ from noticeable.scaling.likelihoods import Davidson
 from noticeable.tables.names import ORIGINAL
 
 # Each of the two tests passes a guesser this often at most.
-_LEVEL = 0.005
+_LEVEL, _LEVEL_IN_A_PART = 0.005, 0.05
 _SPREADS_IN_JND = (0.4, 0.8, 1.6)
 
 
@@ -43,7 +43,9 @@ class GuessingTest:
         self._table = pd.DataFrame(rows).T
 
     def could_be_guessing(self, references: Collection[str] | None = None) -> bool:
+        """In the whole study, or in a part, which is held to less: someone who can see was looking."""
         rows = self._table if references is None else self._table[self._table.index.isin(list(references))]
         milder, harsher, *log_odds = rows.sum()
-        follows_levels = 2 * stats.binom.cdf(min(milder, harsher), milder + harsher, 0.5) < _LEVEL
-        return not (follows_levels or max(log_odds) > np.log(len(log_odds) / _LEVEL))
+        level, odds = (_LEVEL, len(log_odds) / _LEVEL) if references is None else (_LEVEL_IN_A_PART, 1)
+        follows_levels = 2 * stats.binom.cdf(min(milder, harsher), milder + harsher, 0.5) < level
+        return not (follows_levels or max(log_odds) > np.log(odds))

@@ -14,7 +14,6 @@ from noticeable.scaling.intervals import Z95
 from noticeable.support.arrays import Floats
 from noticeable.support.progress import OnProgress
 from noticeable.validation.correlations import pearson
-from noticeable.validation.groups import ALL
 from noticeable.validation.human import KEY, human_from_answers
 from noticeable.validation.table import Validator
 from noticeable.validation.thresholds import Thresholds
@@ -47,13 +46,13 @@ def plan_table(
         found["corrected"] - found["corrected_low"],
         found["corrected_high"] - found["corrected"],
     )
+    found["noise"] = (found["corrected_these_high"] - found["corrected_these_low"]) / (2 * Z95)
     good = found[found["metric"] == "good"]
-    inverted = found[
-        (found["metric"] == "inverted") & (found["scope"] == "category") & (found["group"] == "0")
-    ]
+    inverted = found[(found["metric"] == "inverted") & (found["scope"] == "category")]
+    inverted = inverted[_is_inverted(inverted["group"])]
     rows = []
     for scope in _SCOPES:
-        own = good[(good["scope"] == scope) & ((good["group"] == ALL) | (scope == "category"))]
+        own = good[good["scope"] == scope]
         rows.append(
             {
                 "scope": scope,
@@ -61,8 +60,8 @@ def plan_table(
                 "answers": round(answers / categories) if scope == "category" else answers,
                 "width": (own["below"] + own["above"]).mean(),
                 "ceiling": own["ceiling"].mean(),
-                "chance_of_telling": _chance(GOOD - POOR, own["below"], own["above"]),
-                "chance_of_catching": _chance(-INVERTED, inverted["above"], inverted["below"])
+                "chance_of_telling": _chance(GOOD - POOR, own["below"], own["noise"]),
+                "chance_of_catching": _chance(-INVERTED, inverted["above"], inverted["noise"])
                 if scope == "category"
                 else np.nan,
                 "simulated": True,
@@ -71,9 +70,14 @@ def plan_table(
     return pd.DataFrame(rows)
 
 
-def _chance(room: float, near: "pd.Series[float]", far: "pd.Series[float]") -> float:
-    """That an interval's `near` end stays clear of a line which lies `room` from the truth."""
-    return float(np.nanmean(ndtr((room - near) / ((near + far) / (2 * Z95)))))
+def _chance(room: float, reach: "pd.Series[float]", noise: "pd.Series[float]") -> float:
+    """That an interval with this reach stays clear of a line that lies `room` from the truth."""
+    return float(np.nanmean(ndtr((room - reach) / noise)))
+
+
+def _is_inverted(category: pd.Series) -> "pd.Series[bool]":
+    """Every third, so that one study gives several cases."""
+    return category.astype(int) % 3 == 0
 
 
 def _ladders(references: int, conditions: int, categories: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -101,7 +105,7 @@ def _simulated_study(truth: pd.DataFrame, answers: int, rng: np.random.Generator
         rows.assign(observer="simulated", protocol="pair", weight=1.0), truth.drop(columns="jnd")
     )
     good = _metric_with(truth, GOOD, rng)
-    inverted, first = good.copy(), (truth["category"] == "0").to_numpy()
+    inverted, first = good.copy(), _is_inverted(truth["category"]).to_numpy()
     inverted[first] = _metric_with(truth[first], INVERTED, rng)
     scores = truth[KEY].assign(good=good, inverted=inverted).set_index(KEY)
     validator = Validator(

@@ -25,7 +25,7 @@ _UNSCORED_VARIANCE = 4.0
 # The references' scales. Those of the categories' misses follow.
 _OFFSET, _GAIN, _SLOPE, _MISS, _CODEC_SHARE, _GROWTH, _UNEVENNESS, _BY_CATEGORY = range(8)
 # The priors' typical scales: of the offset, gain, slope and miss, and of a category's own coefficients.
-_TYPICAL = np.array([0.15, 0.25, 0.15, 0.7])
+_TYPICAL = np.array([0.25, 0.25, 0.15, 0.7])
 _TYPICAL_OF_CATEGORIES = 0.1
 
 

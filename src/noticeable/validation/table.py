@@ -34,8 +34,6 @@ from noticeable.validation.verdict import GUESSING, Verdict, judge
 NEW_IMAGES, THESE_IMAGES = "new images", "these images only"
 NO_ERRORS = "the scale has no errors to correct with, and is not declared noise-free"
 
-# The levels of the test against the baseline: overall, and in a part where it passed or failed overall.
-_OVERALL_LEVEL, _CONFIRMING_LEVEL, _EXCEPTION_LEVEL = 0.01, 0.1, 0.0005
 # The scopes that get the inflated bound too.
 _MAIN_SCOPES = ("pooled", "within", "category", "reference")
 
@@ -110,8 +108,8 @@ class Validator:
         human, scored = self.human, Scored(self.human, scores)
         measured = AgainstMeasured(scored, human.measured)
         inflated = human.with_synthetic_votes and AgainstMeasured(scored, human.with_synthetic_votes)
-        posterior = AgainstDraws(scored, self._noise_free(scores, self.draws))
-        overall_lead = self._choices.lead(scores, np.ones(len(scores), bool), _OVERALL_LEVEL)
+        draws = self._noise_free(scores, self.draws)
+        posterior = AgainstDraws(scored, draws)
         for group, common in self._groups:
             parts, found = scored.parts(group), measured(group)
             references = len({owner for rows in parts for owner in scored.owner[rows]})
@@ -128,7 +126,9 @@ class Validator:
                 continue
             corrected = self._corrected(group, found, posterior)
             agreement = self._choices.agreement(scores, group.members, across_only=group.scope == CROSS_CODEC)
-            verdict = self._verdict(group, corrected, self._lead(group, scores, overall_lead))
+            # One codec has no cross-codec pairs of its own, and is no easier a test for that.
+            lead = self._choices.lead(scores, group.members | (group.scope == "codec"), draws)
+            verdict = self._verdict(group, corrected, lead)
             row["interval_for"] = NEW_IMAGES if references >= FEWEST_TO_GENERALISE else THESE_IMAGES
             figures = _figures(
                 found, inflated(group) if inflated and group.scope in _MAIN_SCOPES else None, corrected
@@ -187,14 +187,6 @@ class Validator:
             Corrected(srocc.value, srocc.interval, (srocc.value, srocc.value))
             if self.human.noise_known
             else None
-        )
-
-    def _lead(self, group: Group, scores: Floats, overall: float) -> float:
-        """With so many rows, a level-only metric would pass in one by luck, were they all tested alike."""
-        if group.members.all() or group.scope == "codec":
-            return overall
-        return self._choices.lead(
-            scores, group.members, _CONFIRMING_LEVEL if overall > 1 else _EXCEPTION_LEVEL
         )
 
     def _verdict(self, group: Group, corrected: Corrected | None, lead: float) -> Verdict:

@@ -8,7 +8,7 @@ from noticeable.validation.groups import Corrected
 from noticeable.validation.thresholds import Thresholds
 
 GUESSING = "the answers cannot be told from guessing"
-NO_BETTER_THAN_LEVEL = "no better than the level on cross-codec answers"
+NO_BETTER_THAN_LEVEL = "no better than the level and bitrate on cross-codec answers so far"
 BAD_VERDICTS = ("inverted", "collapsed", "struggles")
 
 # Beyond this many times the study so far, more of the same is no practical advice.
