@@ -193,8 +193,9 @@ class Validator:
         if corrected is None:
             return Verdict("undecided", NO_ERRORS)
         if (test := self._guessing) is not None:
-            # A single reference has too few answers for a test of its own.
-            own = group.scope != "reference" and test.could_be_guessing(self._references(group))
+            # A part whose interval excludes 0 was not guessed, and one reference is too small to test.
+            in_doubt = corrected.interval[0] < 0 < corrected.interval[1] and group.scope != "reference"
+            own = in_doubt and test.could_be_guessing(self._references(group))
             if own or test.could_be_guessing():
                 return Verdict("undecided", GUESSING)
         verdict = judge(corrected, self.thresholds, lead=lead)
