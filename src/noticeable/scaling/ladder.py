@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from noticeable.scaling.conditions import KEY
 from noticeable.scaling.fit import OK, Evidence, Fit, Options
 from noticeable.scaling.free import FreeScale, free_scales
 from noticeable.scaling.intervals import Estimator, Interval, posterior_interval
@@ -17,6 +16,7 @@ from noticeable.scaling.resampling import Sample
 from noticeable.scaling.solver import ConvergenceError, refit
 from noticeable.support.arrays import Floats
 from noticeable.support.errors import InputError
+from noticeable.tables.names import KEY
 
 # In standard errors.
 _SETTLED = 0.005

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from noticeable.scaling.ladder_prior import IRREGULAR, OWN_EFFECTS, SHARED_EFFECTS, LadderPrior
-from noticeable.scaling.ladder_variances import Lesson, Variances
+from noticeable.scaling.ladder_variances import Irregularities, Lesson, Variances
 from noticeable.scaling.likelihoods import Thurstone
 from noticeable.scaling.problem import ONE, Cells, Problem, Stimuli, Stimulus, pack_pins, pack_stimuli
 from noticeable.scaling.solver import Peak, find_peaks
@@ -84,6 +84,7 @@ class LadderPosterior:
     def __init__(self, prior: LadderPrior) -> None:
         self.prior = prior
         self.own_variances, self.shared_variances = Variances(OWN_EFFECTS), Variances(SHARED_EFFECTS)
+        self._irregularities = Irregularities()
         self.fits: dict[int, ReferenceFit] = {}
         size = len(prior.curve_under)
         self.shared: Floats = np.zeros(size)
@@ -135,7 +136,7 @@ class LadderPosterior:
             stiffness,
             shift,
             lesson,
-            *self.own_variances.irregularity(footing.irregularity, lesson),
+            *self._irregularities.step(footing.irregularity, lesson, self.own_variances.logs),
         )
 
     def learn(self, pace: float = 1.0) -> float:
@@ -146,6 +147,8 @@ class LadderPosterior:
         )
         self.shared_variances.replace(self._shared_lesson, lesson)
         self._shared_lesson = lesson
+        found = [(fit.irregularity, fit.irregularity_variance) for fit in self.fits.values()]
+        self._irregularities.learn(np.array(found), pace)
         distance = max(self.own_variances.step(pace), self.shared_variances.step(pace))
         self._set_shared_prior()
         self._pool()

@@ -9,8 +9,8 @@ from noticeable.support.arrays import Floats
 
 # Of each log variance: an effect may well be three times larger or smaller than it starts.
 _PRIOR_SD = 2.5
-# Of the log of the factor on one reference's irregular variances.
-_IRREGULARITY_SD = 0.8
+# Of the log of the factor on one reference's irregular variances, and how many references that guess is worth.
+_IRREGULARITY_SD, _IRREGULARITY_WEIGHT = 0.4, 2.0
 _LONGEST_STEP = 0.7
 # In JND, and as a share. Answers that never contradict each other would push the effects up without end.
 _LARGEST_SD = (3.0, 1.0)
@@ -54,15 +54,6 @@ class Variances:
         self._information += new.information - (old.information if old else 0)
         self._shift += new.shift - (old.shift if old else 0)
 
-    def irregularity(self, before: float, lesson: Lesson) -> tuple[float, float]:
-        """A reference's log irregularity after one step on its own lesson, and the variance of that."""
-        slope = IRREGULAR @ (lesson.shift - lesson.information @ self.logs) - before / _IRREGULARITY_SD**2
-        information = abs(float(IRREGULAR @ lesson.information @ IRREGULAR))
-        # The true curvature is at most twice the average information, so this step never overshoots.
-        step = float(slope) / (2 * information + 1 / _IRREGULARITY_SD**2)
-        after = before + min(max(step, -_LONGEST_STEP), _LONGEST_STEP)
-        return after, 1 / (information + 1 / _IRREGULARITY_SD**2)
-
     def step(self, pace: float) -> float:
         """Move towards the peak of the lessons, and say how far off it was, in standard errors."""
         slope = self._shift - self._information @ self.logs
@@ -76,3 +67,26 @@ class Variances:
         self.logs = np.minimum(self.logs + self._last_step, self._largest)
         self.values = np.exp(self.logs)
         return distance
+
+
+class Irregularities:
+    """Each reference has a factor on its irregular variances. How far those factors spread is learned too."""
+
+    def __init__(self) -> None:
+        # Of the factors' logs.
+        self._variance = _IRREGULARITY_SD**2
+
+    def step(self, before: float, lesson: Lesson, logs: Floats) -> tuple[float, float]:
+        """A reference's log factor after one step on its own lesson, and the variance of that."""
+        slope = float(IRREGULAR @ (lesson.shift - lesson.information @ logs)) - before / self._variance
+        information = abs(float(IRREGULAR @ lesson.information @ IRREGULAR))
+        # The true curvature is at most twice the average information, so this step never overshoots.
+        step = slope / (2 * information + 1 / self._variance)
+        return before + min(max(step, -_LONGEST_STEP), _LONGEST_STEP), 1 / (information + 1 / self._variance)
+
+    def learn(self, found: Floats, pace: float) -> None:
+        """From every reference's last step: the squares, over how much the answers determine (MacKay 1992)."""
+        logs, variances = found.T
+        determined = float(np.maximum(1 - variances / self._variance, 0).sum()) + _IRREGULARITY_WEIGHT
+        squares = float(logs @ logs) + _IRREGULARITY_WEIGHT * _IRREGULARITY_SD**2
+        self._variance += pace / 2 * (min(squares / determined, _PRIOR_SD**2) - self._variance)
