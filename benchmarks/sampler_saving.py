@@ -22,11 +22,11 @@ from sampler_truths import (
 )
 
 BUDGET = 48
-ASAP_BUDGETS = [48, 96, 144, 192]
-# Each family is run until about this many references have been simulated, and at least twice.
-REFERENCES = 100
+ASAP_BUDGETS = [36, 48, 96, 144]
+# Each family is run until about this many references have been simulated, and at least four times.
+REFERENCES = 80
 # The sampler's constants were chosen on lower seeds.
-FIRST_SEED = 100
+FIRST_SEED = 200
 
 
 def families(data):
@@ -60,7 +60,7 @@ def errors(truth, seed, lapses):
 if __name__ == "__main__":
     for name, (make, lapses) in families(sys.argv[1]).items():
         if name in (sys.argv[2:] or [name]):
-            studies = max(round(REFERENCES / make(np.random.default_rng(0))["reference"].nunique()), 2)
+            studies = max(round(REFERENCES / make(np.random.default_rng(0))["reference"].nunique()), 4)
             seeds = range(FIRST_SEED, FIRST_SEED + studies)
             mean = pd.DataFrame([errors(make(np.random.default_rng(s)), s, lapses) for s in seeds]).mean()
             needed = answers_needed(mean[ASAP_BUDGETS], mean["ladder"], BUDGET)

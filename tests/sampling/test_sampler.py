@@ -149,6 +149,18 @@ def test_excluded_pairs_are_never_asked(strategy):
         sampler.ask()
 
 
+def test_a_condition_that_cannot_be_reached_does_not_hold_up_the_other_references():
+    sampler = nt.Sampler(ladders(8).query("codec == 'w'"))
+    for other in ("original", "w_1", "w_2"):
+        sampler.exclude(("all0", "w_3", other))
+    references = []
+    for _ in range(320):
+        question = sampler.ask()
+        sampler.tell(question, "tie")
+        references.append(question.reference)
+    assert references.count("all0") < 60
+
+
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_ragged_tables_and_unanimous_answers(strategy):
     rows = [("one", "only", None, None), *((7, name, None, None) for name in ("blur", "noise", "sharp"))]

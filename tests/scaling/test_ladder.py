@@ -34,6 +34,19 @@ def test_many_answers_overrule_the_prior_and_no_order_is_forced():
     assert (ladder - free).abs().mean() < 0.07
 
 
+def test_a_few_irregular_references_cost_the_regular_ones_little():
+    answers, truth = ladder_study(np.random.default_rng(3), references=30, answers=100)
+    odd, swap = answers["reference"] < 5, {"w_1": "x_3", "x_3": "w_1", "y_1": "y_3", "y_3": "y_1"}
+    mixed = answers.copy()
+    mixed.loc[odd, ["a", "b"]] = answers.loc[odd, ["a", "b"]].replace(swap)
+    regular = truth[truth["reference"].astype(int) >= 5]
+    alone, beside, free = (
+        against_truth(nt.scale(table, model=model), regular)["error"].std()
+        for table, model in ((answers[~odd], "ladder"), (mixed, "ladder"), (mixed, "thurstone"))
+    )
+    assert beside < alone + 0.4 * (free - alone)
+
+
 def test_only_the_order_of_levels_counts_and_not_its_direction(sparse):
     answers, truth = sparse
     conditions = truth.query("condition != 'original'")

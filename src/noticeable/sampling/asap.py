@@ -84,7 +84,7 @@ def _converge(wins: Floats) -> tuple[Indices, Floats, Floats, Floats]:
 
 @njit(cache=True, nogil=True)
 def _propagate(answers: Indices, weights: Floats, messages: Floats, belief: Floats, passes: int) -> None:
-    """Expectation propagation (Minka 2001), newest answer first."""
+    """Expectation propagation, newest answer first."""
     mean, variance = np.empty(2), np.empty(2)
     for _ in range(passes):
         for answer in range(len(answers) - 1, -1, -1):

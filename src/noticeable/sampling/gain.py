@@ -33,8 +33,8 @@ def explained(gap: Floats, variance: Floats) -> Floats:
 def stakes(covariance: Floats, interest: Floats) -> Floats:
     """The quadratic form that turns a fall in the values' covariance into information about their gaps.
 
-    Each gap counts by its `interest`, and is known to no better than `_GRAIN`: without that, gaps that
-    the prior has already pinned would draw as many answers as those still in doubt.
+    Each gap counts by its `interest`, as seen through noise of `_GRAIN`: without that, halving the
+    variance of a gap that is already pinned would be worth as much as halving that of one in doubt.
     """
     weights = interest / (2 * (gap_variances(covariance) + _GRAIN**2))
     return np.asarray(np.diag(weights.sum(axis=0)) - weights)

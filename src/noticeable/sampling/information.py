@@ -17,6 +17,7 @@ _REFITS_PER_QUESTION = 2
 # More conditions than this in one question's refits would keep an observer waiting.
 _CONDITIONS_PER_QUESTION = 50
 _CATCH_UP_SWEEPS = 8
+_LOAD_TO_LINK = 2
 _ORIGINAL_AT_ZERO = np.zeros(1)
 
 
@@ -88,8 +89,9 @@ class InformationGain(Strategy):
     def _best_reference(self) -> int:
         ledger = self.ledger
         candidates, load = ledger.available(), ledger.load
-        # First those without a whole scale, and those that have fallen behind.
-        for urgent in (ledger.unlinked > ledger.waiting, load < self.goal.least_share * load.mean()):
+        # Exclusions can leave a condition that no question reaches, so linking does not come first for ever.
+        unlinked = (ledger.unlinked > ledger.waiting) & (load < _LOAD_TO_LINK)
+        for urgent in (unlinked, load < self.goal.least_share * load.mean()):
             if (narrowed := candidates & urgent).any():
                 candidates = narrowed
         # An answer that is still to come is taken to teach as much as the best one would.

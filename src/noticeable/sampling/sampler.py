@@ -2,21 +2,23 @@
 
 import threading
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from noticeable.sampling.goals import get_goal
 from noticeable.sampling.ledger import Ledger, Pair
 from noticeable.sampling.question import Question
 from noticeable.sampling.registry import get_strategy
 from noticeable.scaling.comparisons import gather
-from noticeable.scaling.conditions import KEY, fill_from_names
+from noticeable.scaling.conditions import fill_from_names
 from noticeable.scaling.fit import NOT_CONNECTED, OK, Options
 from noticeable.scaling.free import free_scale
 from noticeable.scaling.ladder import fit_scales
 from noticeable.support.errors import InputError, unknown_name
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.names import KEY, ORIGINAL
 
 _A_WON = {"a": 1.0, "b": 0.0, "tie": 0.5}
 
@@ -40,13 +42,16 @@ class Sampler:
             )
         }
         self._rng = np.random.default_rng(seed)
-        self._strategy = get_strategy(strategy)(self._ledger, get_goal(goal), self._rng)
+        # One thread for these small matrices: it is quicker, and the questions then depend on no setting.
+        self._one_thread = partial(ThreadpoolController().select(user_api="blas").limit, limits=1)
+        with self._one_thread():
+            self._strategy = get_strategy(strategy)(self._ledger, get_goal(goal), self._rng)
         self._told: Counter[tuple[Pair, float]] = Counter()
         self._lock = threading.Lock()
 
     def ask(self) -> Question:
         """The next question, with its sides in random order."""
-        with self._lock:
+        with self._lock, self._one_thread():
             if not self._ledger.available().any():
                 raise InputError("every pair has been excluded, so there is nothing left to ask.")
             pair = self._strategy.choose()
@@ -81,7 +86,7 @@ class Sampler:
 
     def catch_up(self) -> None:
         """Refit now, after telling many answers at once. Otherwise the coming questions share that work."""
-        with self._lock:
+        with self._lock, self._one_thread():
             self._strategy.catch_up()
 
     def estimate(self) -> pd.DataFrame:
@@ -96,7 +101,8 @@ class Sampler:
         if told:
             answers = gather(self._answers_table(told), with_original=self._numbers)
             scales = [free_scale(one, {}, prior=True) for one in answers]
-            fitted = fit_scales(scales, conditions, Options()).table
+            with self._one_thread():
+                fitted = fit_scales(scales, conditions, Options()).table
             table.update(conditions[KEY].merge(fitted, how="left", on=KEY))
         described = [name for name in ("codec", "level") if table[name].notna().any()]
         return table[[*KEY, "jnd", "low", "high", *described, "status"]]

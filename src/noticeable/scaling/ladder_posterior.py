@@ -1,7 +1,7 @@
 """The `ladder` model's posterior, kept so that one reference at a time can be brought up to date.
 
 Given the shared values the references are independent, and the solver fits each alone. What a fit says of
-the shared values and of the variances goes into running sums. So the cost of a step does not grow with
+the shared values and of the variances goes into running sums. So the cost of a refit does not grow with
 the number of references, and the whole is still one joint normal posterior.
 """
 

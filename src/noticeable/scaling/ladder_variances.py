@@ -9,11 +9,13 @@ from noticeable.support.arrays import Floats
 
 # Of each log variance: an effect may well be three times larger or smaller than it starts.
 _PRIOR_SD = 2.5
-# Of the log of the factor on one reference's irregular variances, and how many references that guess is worth.
+# Of the log of the factor on one reference's irregular variances, and that guess's worth in references.
 _IRREGULARITY_SD, _IRREGULARITY_WEIGHT = 0.4, 2.0
 _LONGEST_STEP = 0.7
 # In JND, and as a share. Answers that never contradict each other would push the effects up without end.
 _LARGEST_SD = (3.0, 1.0)
+# Of the starting size. Sparse answers often fail to see an effect, and intervals would then leave it out.
+_LEAST_SHARE = 0.75
 
 
 class Lesson(NamedTuple):
@@ -32,6 +34,7 @@ class Variances:
         self._information = np.eye(len(self.logs)) / _PRIOR_SD**2
         self._shift = self.logs / _PRIOR_SD**2
         self._largest = 2 * np.log(_LARGEST_SD).repeat(len(effects))
+        self._smallest = self.logs + 2 * np.log(_LEAST_SHARE)
         self._last_step: Floats = np.zeros(len(self.logs))
 
     @property
@@ -57,14 +60,14 @@ class Variances:
     def step(self, pace: float) -> float:
         """Move towards the peak of the lessons, and say how far off it was, in standard errors."""
         slope = self._shift - self._information @ self.logs
-        free = (self.logs < self._largest) | (slope < 0)
+        free = np.where(slope > 0, self.logs < self._largest, self.logs > self._smallest)
         step = np.zeros(len(slope))
         step[free] = np.linalg.solve(self._information[np.ix_(free, free)], slope[free])
         distance = float(np.sqrt(abs(step @ slope)))
         step *= pace / max(float(np.abs(step).max()) / _LONGEST_STEP, 1)
         # A step that turns back has overshot.
         self._last_step = step / 2 if step @ self._last_step < 0 else step
-        self.logs = np.minimum(self.logs + self._last_step, self._largest)
+        self.logs = np.clip(self.logs + self._last_step, self._smallest, self._largest)
         self.values = np.exp(self.logs)
         return distance
 
@@ -85,7 +88,7 @@ class Irregularities:
         return before + min(max(step, -_LONGEST_STEP), _LONGEST_STEP), 1 / (information + 1 / self._variance)
 
     def learn(self, found: Floats, pace: float) -> None:
-        """From every reference's last step: the squares, over how much the answers determine (MacKay 1992)."""
+        """From each reference's last step: the squares, over how much the answers determine."""
         logs, variances = found.T
         determined = float(np.maximum(1 - variances / self._variance, 0).sum()) + _IRREGULARITY_WEIGHT
         squares = float(logs @ logs) + _IRREGULARITY_WEIGHT * _IRREGULARITY_SD**2
