@@ -36,8 +36,8 @@ def main():
         width = np.mean([fit.checks.set_index("check").loc["width at 1 JND", "value"] for fit in fits])
         print(
             f"intervals={intervals}: RMSE {(found['error'] ** 2).mean() ** 0.5:.3f} JND, bias "
-            f"{found['error'].mean():+.3f}, "
-            f"coverage {found['covers'].mean():.1%}, width at 1 JND {width:.2f} (published: 0.27)"
+            f"{found['error'].mean():+.3f}, coverage {found['covers'].mean():.1%}, width at 1 JND "
+            f"{width:.2f} (published: 0.27)"
         )
 
     step = bent(truth, lambda bpp, high, low: np.tanh(4 * (bpp - (high + low) / 2) / (high - low)))

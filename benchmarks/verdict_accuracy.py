@@ -13,7 +13,8 @@ from scipy import stats
 from simulated_verdicts import ERRORS, TRUTHS, conditions_table, metric_with, run_study, true_within
 
 from noticeable.scaling.fit import Evidence
-from noticeable.validation.human import KEY, human_from_answers
+from noticeable.tables.names import KEY
+from noticeable.validation.human import human_from_answers
 from noticeable.validation.table import Validator
 from noticeable.validation.thresholds import Thresholds
 from noticeable.validation.verdict import BAD_VERDICTS

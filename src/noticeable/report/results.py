@@ -13,8 +13,8 @@ from noticeable.study import answers, catalogue
 from noticeable.study.answers import Progress
 from noticeable.study.folder import Study
 from noticeable.study.settings import Settings
-from noticeable.tables.names import ORIGINAL
-from noticeable.validation.human import KEY, human_from_answers
+from noticeable.tables.names import KEY, ORIGINAL
+from noticeable.validation.human import human_from_answers
 from noticeable.validation.table import Validation, Validator
 from noticeable.validation.thresholds import Thresholds
 

@@ -70,10 +70,9 @@ def findings(result: Validation) -> Iterator[str]:
     column = "corrected" if main["corrected"].notna().any() else "srocc"
     for row in main.dropna(subset=column).nlargest(_MOST_METRICS_NAMED, column).to_dict("records"):
         yield (
-            f"{title_of(row['metric'])}: {'corrected for noise, ' if column == 'corrected' else ''}its "
-            "rank correlation "
-            f"{'within references ' if row['scope'] == 'within' else ''}is {row[column]:.2f} (95% interval "
-            f"{row[f'{column}_low']:.2f} to {row[f'{column}_high']:.2f})."
+            f"{title_of(row['metric'])}: {'corrected for noise, ' if column == 'corrected' else ''}its rank "
+            f"correlation {'within references ' if row['scope'] == 'within' else ''}is {row[column]:.2f} "
+            f"(95% interval {row[f'{column}_low']:.2f} to {row[f'{column}_high']:.2f})."
         )
 
 
@@ -87,8 +86,7 @@ def confirmation(result: Validation) -> Iterator[str]:
         each = math.ceil(max(_MORE_ANSWERS * bad["answers"].sum() / _PANEL, bad["n"].sum()) / 10) * 10
         yield (
             f"To confirm a bad verdict for people at large, have {_PANEL} observers (the least that ITU-R "
-            "BT.500 "
-            f"asks for) give about {each} answers each on those {bad['references'].sum()} references."
+            f"BT.500 asks for) give about {each} answers each on those {bad['references'].sum()} references."
         )
 
 

@@ -3,9 +3,8 @@
 import pandas as pd
 
 from noticeable.support.errors import InputError
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.names import KEY, ORIGINAL
 
-KEY = ["reference", "condition"]
 _FACTS = {"codec": "str", "level": "float64", "bpp": "float64"}
 
 
@@ -21,8 +20,7 @@ def describe_conditions(answers: pd.DataFrame, given: pd.DataFrame | None) -> pd
             reference, condition = described.index[0]
             raise InputError(
                 f"the conditions table has none of the answers' conditions, such as {condition} of "
-                f"{reference}. "
-                "Its `reference` and `condition` must be spelled as in the answers."
+                f"{reference}. Its `reference` and `condition` must be spelled as in the answers."
             )
         described = listed.combine_first(described)
     unstated = described["level"].isna().to_numpy()

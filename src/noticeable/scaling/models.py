@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from noticeable.scaling.aic3.fit import fit_aic3
 from noticeable.scaling.comparisons import fitted_rows
-from noticeable.scaling.conditions import KEY, describe_conditions
+from noticeable.scaling.conditions import describe_conditions
 from noticeable.scaling.fit import NOT_CONNECTED, Evidence, Fit, Options
 from noticeable.scaling.free import fit_davidson, fit_thurstone
 from noticeable.scaling.ladder import fit_ladder
@@ -18,7 +18,7 @@ from noticeable.scaling.ratings import fit_ratings
 from noticeable.scaling.screening import screen_batches
 from noticeable.scaling.unified import fit_unified
 from noticeable.support.errors import InputError, unknown_name
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.names import KEY, ORIGINAL
 
 
 @dataclass(frozen=True)

@@ -34,8 +34,7 @@ def notes_on(fit: Fit, options: Options) -> Iterator[str]:
         first = zeros.iloc[0]
         yield (
             f"{len(zeros)} references have no original, so their 0 is another condition, such as "
-            f"{first['zero']} of "
-            f"{first['reference']}. Their values compare only within the reference."
+            f"{first['zero']} of {first['reference']}. Their values compare only within the reference."
         )
     if (
         options.resamples
@@ -44,8 +43,8 @@ def notes_on(fit: Fit, options: Options) -> Iterator[str]:
     ):
         yield (
             f"{len(rows)} conditions, such as {_first(rows)}, have no interval: resampling "
-            f"{options.intervals} does not "
-            "move them, as with unanimous answers. The default intervals cover that case."
+            f"{options.intervals} does not move them, as with unanimous answers. The default intervals "
+            "cover that case."
         )
     if not fit.checks.empty and fit.checks["flagged"].any():
         yield (

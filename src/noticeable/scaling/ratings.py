@@ -63,8 +63,7 @@ def fit_ratings(evidence: Evidence, options: Options) -> Fit:
     if np.isnan(score).any() or collapsed.any():
         raise ConvergenceError(
             f"plain maximum likelihood takes observer {observers[variance.argmin()]} for faultless, as "
-            "happens "
-            "with few observers or few ratings each. Keep the prior on."
+            "happens with few observers or few ratings each. Keep the prior on."
         )
     notes = list(_cautions(ratings, freedom))
     table = pd.DataFrame(
@@ -120,8 +119,7 @@ def _cautions(ratings: _Ratings, freedom: float) -> list[str]:
     if groups > 1:
         notes.append(
             f"The observers fall into {groups} groups that rated no condition in common, so a difference "
-            "between "
-            "the groups' scores cannot be told from a difference in their bias."
+            "between the groups' scores cannot be told from a difference in their bias."
         )
     if freedom < 1:
         notes.append("No condition was rated often enough to measure the noise, so there are no intervals.")

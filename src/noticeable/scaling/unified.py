@@ -26,8 +26,7 @@ _MOST_CONDITIONS = 4000
 _MINUS_ONE = 2
 _NO_LINE = (
     "the unified model cannot tell how many JND a step in rating is. It needs conditions that were both "
-    "rated "
-    "and compared with each other, and that clearly differ in both."
+    "rated and compared with each other, and that clearly differ in both."
 )
 
 

@@ -119,8 +119,8 @@ def _refuse_backwards(rows: pd.DataFrame, origin: str) -> None:
                 raise InputError(
                     f"{origin}: the direction seems to be backwards: the original is the worse image in "
                     f"{total - wins} of {total} {protocol} {noun}. Say whether the chosen side is the "
-                    "better or "
-                    "the worse with --chosen (and --column choice=better, if the header is `better`)."
+                    "better or the worse with --chosen (and --column choice=better, if the header is "
+                    "`better`)."
                 )
 
 

@@ -6,11 +6,10 @@ import pandas as pd
 
 from noticeable.support.errors import InputError
 from noticeable.tables.layouts.parts import conditions_in, optional_text
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.names import KEY, ORIGINAL
 from noticeable.tables.read import TableSource, read_table
 from noticeable.tables.table import Table
 
-KEY = ["reference", "condition"]
 FACTS = ["category", "codec", "level", "bpp"]
 
 

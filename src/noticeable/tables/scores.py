@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from noticeable.support.errors import InputError, unknown_name
-from noticeable.tables.conditions import FACTS, KEY, conditions_of
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.conditions import FACTS, conditions_of
+from noticeable.tables.names import KEY, ORIGINAL
 from noticeable.tables.read import TableSource, read_table
 from noticeable.tables.table import Table, header_key
 

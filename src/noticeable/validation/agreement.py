@@ -6,8 +6,9 @@ from scipy.special import ndtr
 
 from noticeable.scaling.likelihoods import PROBIT_PER_JND
 from noticeable.support.arrays import Floats, Indices, Mask
+from noticeable.tables.names import KEY
 from noticeable.validation.correlations import FEWEST_TO_GENERALISE
-from noticeable.validation.human import KEY, Human
+from noticeable.validation.human import Human
 
 # Strict, since a level-only metric has a chance in every row of the table.
 _STANDARD_ERRORS = 3.0

@@ -12,11 +12,10 @@ from noticeable.scaling.aic3.search import Search
 from noticeable.scaling.fit import Evidence, Options
 from noticeable.scaling.free import FreeModel, FreeScale, free_scales, learn_davidson
 from noticeable.support.arrays import Floats, Mask
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.names import KEY, ORIGINAL
 from noticeable.validation.features import padded, slots
 from noticeable.validation.observations import Answers, KnownErrors, Normal, Observations
 
-KEY = ["reference", "condition"]
 _DRAWS = 300
 
 
@@ -39,6 +38,8 @@ class Human:
     # Whether the references share a zero, so that their values can be pooled.
     pooled: bool = True
     in_jnd: bool = True
+    # What the values are, for a plot's axis.
+    label: str = "JND from the original"
     with_synthetic_votes: Measured | None = None
 
 

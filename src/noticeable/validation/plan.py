@@ -13,8 +13,9 @@ from noticeable.scaling.fit import Evidence
 from noticeable.scaling.intervals import Z95
 from noticeable.support.arrays import Floats
 from noticeable.support.progress import OnProgress
+from noticeable.tables.names import KEY
 from noticeable.validation.correlations import pearson
-from noticeable.validation.human import KEY, human_from_answers
+from noticeable.validation.human import human_from_answers
 from noticeable.validation.table import Validator
 from noticeable.validation.thresholds import Thresholds
 

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from noticeable.scaling.fit import Evidence
 from noticeable.support.arrays import Floats
+from noticeable.tables.names import KEY
 from noticeable.validation.agreement import Choices
 from noticeable.validation.comparison import PAIR_COLUMNS, compare_metrics
 from noticeable.validation.correlations import FEWEST_CONDITIONS, FEWEST_TO_GENERALISE, Correlations
@@ -26,7 +27,7 @@ from noticeable.validation.groups import (
     groups_of,
 )
 from noticeable.validation.guessing import GuessingTest
-from noticeable.validation.human import KEY, Human
+from noticeable.validation.human import Human
 from noticeable.validation.posterior import draw_scales
 from noticeable.validation.thresholds import Thresholds
 from noticeable.validation.verdict import GUESSING, Verdict, judge
@@ -64,8 +65,7 @@ class Validation:
     higher_is_better: Mapping[str, bool]
     notes: tuple[str, ...] = ()
     simulated: bool = False
-    # What `human` is, for a plot's axis.
-    human_label: str = "JND from the original"
+    human_label: str = ""
 
     @classmethod
     def of_nothing(cls, higher_is_better: Mapping[str, bool]) -> Self:
@@ -102,7 +102,14 @@ class Validator:
             rows = [{"metric": name, **row} for name, own in badness.items() for row in self._rows(own)]
             comparisons = compare_metrics(self.human, badness)
         points = encodes.assign(human=self.human.measured.values)
-        return Validation(pd.DataFrame(rows, columns=COLUMNS), comparisons, points, scores, higher_is_better)
+        return Validation(
+            pd.DataFrame(rows, columns=COLUMNS),
+            comparisons,
+            points,
+            scores,
+            higher_is_better,
+            human_label=self.human.label,
+        )
 
     def _rows(self, scores: Floats) -> Iterator[dict[str, object]]:
         human, scored = self.human, Scored(self.human, scores)

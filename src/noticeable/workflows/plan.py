@@ -45,8 +45,7 @@ def plan(
     if answers < 1.25 * encodes:
         raise InputError(
             f"{hours:g} hours give {answers} answers, too few to link all {encodes} encodes to their "
-            "originals. "
-            "Plan more hours, or fewer references or conditions."
+            "originals. Plan more hours, or fewer references or conditions."
         )
     if answers > _MOST_ANSWERS or encodes > _MOST_ENCODES:
         raise InputError(

@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from noticeable.metrics.registry import METRICS
-from noticeable.scaling.conditions import KEY, describe_conditions
+from noticeable.scaling.conditions import describe_conditions
 from noticeable.scaling.models import screened_evidence
 from noticeable.support.errors import InputError
 from noticeable.tables import answers as answer_tables
 from noticeable.tables import scores as score_tables
 from noticeable.tables.layouts.parts import Request
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.names import KEY, ORIGINAL
 from noticeable.tables.read import TableSource, TableSources
 from noticeable.tables.scores import Scores, read_scores
 from noticeable.validation.finished import human_from_scale
-from noticeable.validation.human import human_from_answers
+from noticeable.validation.human import Human, human_from_answers
 from noticeable.validation.table import Validation, Validator
 from noticeable.validation.thresholds import Thresholds
 
@@ -54,12 +54,10 @@ def validate(
     people = {} if human is None else _directions(human, "--human")
     if human is not None and len(people) != 1:
         raise InputError(f"--human names one column, not {len(people)}.")
-    rules, rng, columns = (
-        Thresholds.checked(dict(thresholds or {}), "thresholds"),
-        np.random.default_rng(seed),
-        columns or {},
-    )
+    rules, rng = Thresholds.checked(dict(thresholds or {}), "thresholds"), np.random.default_rng(seed)
 
+    # A mapping goes to the table or tables that know its column.
+    columns = columns or {}
     for_answers = {
         ours: theirs
         for ours, theirs in columns.items()
@@ -75,13 +73,8 @@ def validate(
 
     if answers is None:
         ((column, higher_is_better),) = people.items()
-        encodes, notes = _finished(scores, column, higher_is_better)
-        anchored = bool((scores.conditions["condition"] == ORIGINAL).any()) and column.lower() == "jnd"
-        side = human_from_scale(encodes, noise_free=noise_free, anchored=anchored, rng=rng)
-        validator, simulated = (
-            Validator(replace(side, in_jnd=column.lower() == "jnd"), None, rules, seed),
-            scores.simulated,
-        )
+        side, notes = _finished(scores, column, higher_is_better, noise_free=noise_free, rng=rng)
+        validator, simulated = Validator(side, None, rules, seed), scores.simulated
     else:
         table = answer_tables.load_answers(
             answers, columns=for_answers, optional=shared, request=Request(chosen)
@@ -90,8 +83,6 @@ def validate(
         validator = Validator(human_from_answers(evidence, synthetic_votes, rng), evidence, rules, seed)
         simulated = bool(table["simulated"].any())
     result = validator.validate(scores.values, higher)
-    if people:
-        result = replace(result, human_label=f"{'minus ' * any(people.values())}{next(iter(people))}")
     notes += _gaps(result, scores, pooled=validator.human.pooled)
     if not simulated:
         return replace(result, notes=tuple(notes))
@@ -123,14 +114,19 @@ def _directions(given: Directions, option: str) -> dict[str, bool]:
     return found
 
 
-def _finished(scores: Scores, column: str, higher_is_better: bool) -> tuple[pd.DataFrame, list[str]]:
+def _finished(
+    scores: Scores, column: str, higher_is_better: bool, *, noise_free: bool, rng: np.random.Generator
+) -> tuple[Human, list[str]]:
     human = scores.values[column].rename("human") * (-1 if higher_is_better else 1)
     known = pd.concat([human, *([] if scores.errors is None else [scores.errors.rename("error")])], axis=1)
     encodes = describe_conditions(scores.conditions[KEY], scores.conditions).merge(known.reset_index())
     if (lacking := encodes["human"].isna()).all():
         raise InputError(f"the column {column!r} has no human value for any encode.")
     notes = [f"{lacking.sum()} conditions have no {column}, and are left out."] if lacking.any() else []
-    return encodes[~lacking], notes
+    in_jnd = column.lower() == "jnd"
+    anchored = in_jnd and bool((scores.conditions["condition"] == ORIGINAL).any())
+    side = human_from_scale(encodes[~lacking], noise_free=noise_free, anchored=anchored, rng=rng)
+    return replace(side, in_jnd=in_jnd, label=f"minus {column}" if higher_is_better else column), notes
 
 
 def _gaps(result: Validation, scores: Scores, *, pooled: bool) -> Iterator[str]:

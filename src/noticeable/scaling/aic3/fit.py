@@ -16,8 +16,7 @@ def fit_aic3(evidence: Evidence, options: Options) -> Fit:
     if (evidence.comparisons["protocol"] == "boosted").all():
         raise InputError(
             "there are boosted answers and no plain ones, so nothing says how large a JND is without "
-            "boosting. "
-            "Add the plain answers, or use --model thurstone for a scale in boosted units."
+            "boosting. Add the plain answers, or use --model thurstone for a scale in boosted units."
         )
     described = {
         str(name): rows.set_index("condition") for name, rows in evidence.conditions.groupby("reference")
