@@ -16,7 +16,7 @@ from noticeable.support.parallel import map_tasks
 
 ALL = "all"
 # Each of the study's tests has this level. Together, they stay well under 1 false alarm in 10 studies.
-LEVEL = 0.01
+LEVEL = 0.005
 _REFERENCE_LEVEL = 0.05
 
 
