@@ -212,3 +212,40 @@ def test_the_command_takes_several_files_of_answers_and_maps_both_tables_headers
 def test_what_cannot_be_validated_is_refused(simulated, metrics, options, complaint):
     with pytest.raises(nt.InputError, match=complaint):
         nt.validate(simulated[0], metrics, **options)
+
+
+def test_our_own_scale_as_a_finished_one_is_corrected_rightly_or_not_at_all(simulated):
+    table, answers, _ = simulated
+    scaled = nt.scale(answers).table.merge(table[["reference", "condition", "fair"]])
+    found = row(nt.validate(scaled, "fair:lower", human="jnd:lower"), "fair")
+    assert found["corrected"] == pytest.approx(true_within(table, table["fair"]).mean(), abs=0.06)
+    withheld = nt.validate(scaled.drop(columns="scatter"), "fair:lower", human="jnd:lower")
+    assert withheld.table["corrected"].isna().all()
+    assert "Give --answers instead" in withheld.notes[0]
+
+
+def test_a_metric_is_not_let_off_where_it_is_blind_or_where_levels_are_not_given(simulated):
+    table = simulated[0].assign(blind=lambda rows: rows["true"].where(rows["reference"] < "r10", 0))
+    table = table.assign(setting=table["level"], condition=table["condition"] + "q").drop(columns="level")
+    result = nt.validate(
+        table, ["blind:lower", "setting:lower", "true:lower"], human="true:lower", noise_free=True
+    )
+    assert row(result, "blind")["srocc"] == pytest.approx(0.2)
+    verdicts = [row(result, metric)["verdict"] for metric in ("blind", "setting", "true")]
+    assert verdicts == ["collapsed", "undecided", "tracks"]
+
+
+def test_counted_answers_equal_repeated_ones(simulated):
+    table, answers = (one[one["reference"] < "r03"] for one in simulated[:2])
+    counted, repeated = answers.assign(weight=3), pd.concat([answers] * 3)
+    one, other = (nt.validate(table, "fair:lower", answers=some).table for some in (counted, repeated))
+    pd.testing.assert_frame_equal(one, other)
+
+
+def test_originals_and_categories_in_other_peoples_tables(simulated):
+    table = simulated[0].drop(columns="condition")[:60]
+    originals = table.drop_duplicates("reference").assign(codec="Reference", level=0, true=0.0, fair=-9.0)
+    result = nt.validate(pd.concat([originals, table]), "fair:lower", human="true:lower")
+    assert row(result, "fair", "pooled")["n"] == 60
+    with pytest.raises(nt.InputError, match=r"row 4.*category 'x' differs"):
+        nt.validate(table.assign(category=table["codec"]), "fair:lower", human="true:lower")

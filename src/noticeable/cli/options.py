@@ -16,6 +16,7 @@ OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", help="The table's file. The other tables go beside it.")
 ]
 PageOption = Annotated[Path | None, typer.Option(help="The report page. Default: beside -o, or else here.")]
+ScreenOption = Annotated[str, typer.Option(help="Batch screening: auto, aic3, otsu or none.")]
 ColumnOption = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="OURS=THEIRS", help="Read our column from another header."),

@@ -5,7 +5,14 @@ from typing import Annotated
 
 import typer
 
-from noticeable.cli.options import ChosenOption, ColumnOption, OutputOption, PageOption, parse_columns
+from noticeable.cli.options import (
+    ChosenOption,
+    ColumnOption,
+    OutputOption,
+    PageOption,
+    ScreenOption,
+    parse_columns,
+)
 from noticeable.cli.output import JsonFlag, print_rows, remark, rows_of
 
 
@@ -24,7 +31,7 @@ def scale(
     column: ColumnOption = None,
     chosen: ChosenOption = None,
     prior: Annotated[bool, typer.Option(help="Without the weak prior, plain maximum likelihood.")] = True,
-    screen: Annotated[str, typer.Option(help="Batch screening: auto, aic3, otsu or none.")] = "auto",
+    screen: ScreenOption = "auto",
     intervals: Annotated[
         str, typer.Option(help="auto, or resample answers, questions or observers.")
     ] = "auto",

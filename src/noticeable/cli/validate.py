@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from noticeable.cli.options import ChosenOption, ColumnOption, OutputOption, PageOption, parse_columns
+from noticeable.cli.options import (
+    ChosenOption,
+    ColumnOption,
+    OutputOption,
+    PageOption,
+    ScreenOption,
+    parse_columns,
+)
 from noticeable.cli.output import JsonFlag, print_rows, remark, rows_of
 from noticeable.support.errors import InputError
 
@@ -43,6 +50,7 @@ def validate(
     page: PageOption = None,
     column: ColumnOption = None,
     chosen: ChosenOption = None,
+    screen: ScreenOption = "auto",
     synthetic_votes: Annotated[
         int, typer.Option(help="Votes per same-codec pair in the inflated bound.")
     ] = 200,
@@ -63,6 +71,7 @@ def validate(
         answers=files or None,
         human=human,
         noise_free=noise_free,
+        screen=screen,
         synthetic_votes=synthetic_votes,
         seed=seed,
         columns=parse_columns(column),

@@ -43,8 +43,12 @@ def headline(result: Validation, *, simulated: bool) -> str:
     row = overall(result).iloc[0]
     title, categories = title_of(row["metric"]), result.rows(row["metric"], "category")
     if row["reason"] == NO_ERRORS:
-        best = overall(result).sort_values("srocc", ascending=False).iloc[0]
-        return f"{title_of(best['metric'])} has the highest correlation, but this scale allows no verdict."
+        leaders = [
+            f"{title_of(rows.nlargest(1, 'srocc')['metric'].iloc[0])} {where}"
+            for scope, where in (("pooled", "pooled"), ("within", "within references"))
+            if not (rows := result.table[result.table["scope"] == scope].dropna(subset="srocc")).empty
+        ]
+        return f"This scale allows no verdict. The highest correlation: {_listed(leaders)}."
     if row["reason"] == GUESSING:
         sentence = f"No verdict on {title}: {GUESSING}"
     else:

@@ -178,11 +178,13 @@ def describe_free(fitted: Sequence[tuple[FreeScale, FreeModel]], options: Option
         )
         found = options.interval(estimator, reference)
         davidson = model.likelihood if isinstance(model.likelihood, Davidson) else None
-        for name, jnd, low, high in zip(
-            scale.comparisons.conditions, values, found.low, found.high, strict=True
+        encodes = np.array(scale.comparisons.conditions) != ORIGINAL
+        scatter = np.where(encodes, peak.scatter(scale.stimuli, encodes | ~encodes.any()), np.nan)
+        for name, jnd, low, high, moves in zip(
+            scale.comparisons.conditions, values, found.low, found.high, scatter, strict=True
         ):
             theta = {"theta": 0.0 - davidson.theta_per_jnd * jnd} if davidson else {}
-            numbers = {"jnd": jnd, "low": low, "high": high, **theta}
+            numbers = {"jnd": jnd, "low": low, "high": high, **theta, "scatter": moves}
             rows.append({"reference": reference, "condition": name, **numbers, "status": OK})
         rows += [
             {"reference": reference, "condition": name, "status": why} for name, why in scale.left_out.items()

@@ -96,7 +96,9 @@ def scale_answers(
     return _marked_simulated(fit) if answers["simulated"].any() else fit
 
 
-def screened_evidence(answers: pd.DataFrame, conditions: pd.DataFrame) -> tuple[Evidence, list[str]]:
+def screened_evidence(
+    answers: pd.DataFrame, conditions: pd.DataFrame, rule: str | None
+) -> tuple[Evidence, list[str]]:
     """The comparisons that a default fit would use, with notes on what was left out."""
     comparisons, ratings = _split(fitted_rows(answers))
     if comparisons.empty:
@@ -105,7 +107,7 @@ def screened_evidence(answers: pd.DataFrame, conditions: pd.DataFrame) -> tuple[
             "that scale with --human mos:higher."
         )
     described = describe_conditions(comparisons, conditions)
-    comparisons, batches = _screened(comparisons, described, "auto")
+    comparisons, batches = _screened(comparisons, described, rule)
     notes = [
         *screening_notes(batches),
         *([f"The {len(ratings)} ratings are left out."] if len(ratings) else []),

@@ -6,7 +6,7 @@ from scipy.special import chdtrc, ndtr, ndtri
 
 from noticeable.scaling.comparisons import numbered
 from noticeable.support.arrays import Floats, Mask
-from noticeable.support.errors import InputError
+from noticeable.support.errors import InputError, unknown_name
 from noticeable.tables.names import ORIGINAL
 
 RULES = ("auto", "aic3", "otsu")
@@ -16,6 +16,15 @@ _HALF_UNSURE = 0.375
 _BETTER_THAN_CHANCE = float(ndtri(0.95))
 _FEWEST_TO_COMPARE, _ALIKE_LEVEL = 10, 0.005
 _BATCH = ["protocol", "observer", "batch"]
+
+
+def screening_rule(screen: str | bool) -> str | None:
+    """The rule that an option names, or None for no screening."""
+    if isinstance(screen, bool) or screen == "none":
+        return "auto" if screen is True else None
+    if screen not in RULES:
+        raise InputError(unknown_name("screening rule", str(screen), [*RULES, "none"]))
+    return screen
 
 
 def screen_batches(answers: pd.DataFrame, conditions: pd.DataFrame, rule: str) -> tuple[pd.DataFrame, Mask]:

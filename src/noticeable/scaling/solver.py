@@ -10,7 +10,7 @@ from scipy.optimize import minimize_scalar
 
 from noticeable.scaling import newton
 from noticeable.scaling.problem import Problem, Stimuli
-from noticeable.support.arrays import Floats
+from noticeable.support.arrays import Floats, Mask
 from noticeable.support.errors import InputError
 
 # A climb ends when the square of its next step, in standard errors, is below this.
@@ -44,6 +44,17 @@ class Peak:
     def standard_error(self, stimuli: Stimuli) -> Floats:
         return np.asarray(np.linalg.norm(self.error_map(stimuli), axis=1))
 
+    def scatter(self, stimuli: Stimuli, among: Mask) -> Floats:
+        """How far other answers would move each value, relative to the mean of those `among`.
+
+        That is less than the standard error, which holds the prior's share and the error of the zero.
+        """
+        errors = self.error_map(stimuli)
+        errors = errors - errors[among].mean(axis=0)
+        return np.asarray(
+            np.sqrt(np.maximum((errors**2 - errors @ self._prior_share * errors).sum(axis=1), 0))
+        )
+
     @property
     def log_evidence(self) -> float:
         """By Laplace's approximation, but for the prior's normalising constant."""
@@ -52,8 +63,12 @@ class Peak:
     @property
     def effective_parameters(self) -> float:
         """How many parameters the answers determine, as opposed to the prior."""
+        return float(len(self.factor) - np.trace(self._prior_share))
+
+    @cached_property
+    def _prior_share(self) -> Floats:
         prior = self.problem.prior_precision[self.problem.fixed :, self.problem.fixed :]
-        return float(len(self.factor) - ((self._inverse_factor @ prior) * self._inverse_factor).sum())
+        return np.asarray(self._inverse_factor @ prior @ self._inverse_factor.T)
 
     @cached_property
     def _inverse_factor(self) -> Floats:

@@ -12,7 +12,8 @@ from noticeable.tables.names import KEY, ORIGINAL
 from noticeable.tables.read import TableSource, read_table
 from noticeable.tables.table import Table, header_key
 
-_ERRORS = ("low", "high", "se", "ci")
+_ERRORS = ("low", "high", "se", "ci", "scatter", "status")
+_PRISTINE = {"reference", "ref", "original", "source"}
 HEADERS = [*KEY, "source", *FACTS, *_ERRORS, "simulated"]
 _WIDTH_IN_ERRORS = 2 * 1.959964
 
@@ -22,8 +23,10 @@ class Scores:
     conditions: pd.DataFrame
     # The asked-for columns, by reference and condition. The originals' rows are left out.
     values: pd.DataFrame
-    # The human values' standard errors, if the table has them.
-    errors: "pd.Series[float] | None"
+    # The human values' standard `error` and `scatter`, as far as the table has them.
+    errors: pd.DataFrame
+    # Whether it is a scale of ours whose errors cannot be told apart into the two.
+    entangled: bool
     simulated: bool
 
 
@@ -47,20 +50,40 @@ def read_scores(
     for key in KEY if finished else ():
         if not table.has(key):
             table = table.with_column(key, table.row_names())
-    conditions = conditions_of(table)
-    encodes = table.where(conditions["condition"] != ORIGINAL)
-    index = pd.MultiIndex.from_frame(conditions.loc[conditions["condition"] != ORIGINAL, KEY])
-    values = pd.DataFrame({name: encodes.numbers(header[name], optional=True) for name in names}).set_axis(
-        index
-    )
-    errors = _standard_errors(encodes) if finished else None
+    conditions = _one_category_each(table, conditions_of(table))
+    pristine = conditions["condition"] == ORIGINAL
+    if finished and "codec" in conditions:
+        pristine |= conditions["codec"].str.lower().isin(_PRISTINE)
+    encodes, index = table.where(~pristine), pd.MultiIndex.from_frame(conditions.loc[~pristine, KEY])
+    values = pd.DataFrame({name: encodes.numbers(header[name], optional=True) for name in names})
+    errors = pd.DataFrame(index=values.index)
+    if finished and (error := _standard_errors(encodes)) is not None:
+        errors["error"] = error
+        if table.has("scatter"):
+            errors["scatter"] = encodes.numbers("scatter", optional=True).fillna(error)
+    entangled = table.has("status", "low") and not table.has("scatter")
     simulated = table.has("simulated") and bool(table.flags("simulated").any())
     return Scores(
         conditions.reset_index(drop=True),
-        values,
-        None if errors is None else errors.set_axis(index),
+        values.set_axis(index),
+        errors.set_axis(index),
+        entangled,
         simulated,
     )
+
+
+def _one_category_each(table: Table, conditions: pd.DataFrame) -> pd.DataFrame:
+    if "category" not in conditions:
+        return conditions
+    first = conditions.groupby("reference")["category"].transform("first")
+    complaint = (
+        "differs from that of its reference's other rows. A category is a kind of content; a kind of "
+        "damage is a `codec`"
+    )
+    table.refuse_where(
+        conditions["category"].notna() & (conditions["category"] != first), "category", complaint
+    )
+    return conditions.assign(category=first)
 
 
 def _standard_errors(table: Table) -> "pd.Series[float] | None":

@@ -19,7 +19,7 @@ _DIRECTIONS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 class Choices:
     """The decided pairs of two encodes. A finished scale has no answers, so its own order stands in."""
 
-    def __init__(self, human: Human, answers: pd.DataFrame | None) -> None:
+    def __init__(self, human: Human, answers: pd.DataFrame | None, scores: Floats) -> None:
         encodes = human.encodes
         self._from_answers = answers is not None
         rows = _implied(human) if answers is None else _answered(encodes, answers)
@@ -29,14 +29,21 @@ class Choices:
         self._owner = pd.factorize(encodes["reference"])[0][self._better]
         codec = pd.factorize(encodes["codec"])[0]
         self._across = codec[self._better] != codec[self._worse]
-        self._baseline = self._best_rule(encodes)
+        facts = np.column_stack([encodes["level"].to_numpy(float), np.log(encodes["bpp"].to_numpy(float))])
+        if np.isnan(facts).all():
+            # Without levels, the metric's own order within each codec's ladder stands in for them.
+            ladder = [encodes["reference"], encodes["codec"]]
+            facts[:, 0] = pd.Series(scores).groupby(ladder).rank(method="dense").to_numpy(float)
+        self._baseline = self._best_rule(facts)
+        gap = scores[self._worse] - scores[self._better]
+        self._scored, self._hits = np.isfinite(gap), _hits(gap)
 
-    def agreement(self, scores: Floats, members: Mask, *, across_only: bool) -> dict[str, float]:
-        among, hits = self._among(scores, members)
+    def agreement(self, members: Mask, *, across_only: bool) -> dict[str, float]:
+        among, hits = self._among(members), self._hits
         across = among & self._across
         among = across if across_only else among
         return {
-            "answers": int(among.sum()) if self._from_answers else 0,
+            "answers": round(self._weight[among].sum()) if self._from_answers else 0,
             "agreement": self._share(hits, among),
             "baseline": self._share(self._baseline, among),
             "cross_codec_agreement": self._share(hits, across),
@@ -44,14 +51,14 @@ class Choices:
             "repeat_agreement": self._share(self._as_before, among & np.isfinite(self._as_before)),
         }
 
-    def lead(self, scores: Floats, members: Mask, draws: Floats) -> float:
+    def lead(self, members: Mask, draws: Floats) -> float:
         """The metric's lead over the baseline on cross-codec pairs, over the lead that chance could give.
 
         Above 1, it beats the baseline; NaN means that there is none, or no such pair. The lead must show in
         the raw answers, hold across references, and hold in `draws` of the noise-free scale, which is a far
         sharper test than counting a category's few hundred answers.
         """
-        among, hits = self._among(scores, members)
+        among, hits = self._among(members), self._hits
         leads = np.where(among & self._across, self._weight * (hits - self._baseline), 0.0)
         if not (among & self._across).any() or np.isnan(leads).any():
             return np.nan
@@ -71,16 +78,14 @@ class Choices:
             margin = max(margin, by_reference.std(ddof=1) * np.sqrt(len(by_reference)))
         return float(totals.mean() / max(margin, 1e-9))
 
-    def _among(self, scores: Floats, members: Mask) -> tuple[Mask, Floats]:
-        gap = scores[self._worse] - scores[self._better]
-        return members[self._better] & members[self._worse] & np.isfinite(gap), _hits(gap)
+    def _among(self, members: Mask) -> Mask:
+        return np.asarray(members[self._better] & members[self._worse] & self._scored)
 
     def _share(self, hits: Floats, among: Mask) -> float:
         return float(np.average(hits[among], weights=self._weight[among])) if among.any() else np.nan
 
-    def _best_rule(self, encodes: pd.DataFrame) -> Floats:
+    def _best_rule(self, facts: Floats) -> Floats:
         """The hits of the mix of level and log bitrate that predicts the most cross-codec answers."""
-        facts = np.column_stack([encodes["level"].to_numpy(float), np.log(encodes["bpp"].to_numpy(float))])
         gaps = np.nan_to_num(facts[self._worse] - facts[self._better])
         if np.isnan(facts).all() or not len(gaps):
             return np.full(len(gaps), np.nan)
@@ -106,8 +111,13 @@ def _answered(encodes: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
         better=better, worse=worse, pair=a + b, low=np.minimum(a, b)
     )
     rows = rows[(a >= 0) & (b >= 0) & (answers["better"] != "tie").to_numpy()]
-    earlier = rows.groupby(["observer", "protocol", "pair", "low"])["better"].shift()
-    return rows.assign(as_before=(earlier == rows["better"]).astype(float).where(earlier.notna()))
+    # How many of an observer's other answers to the same question went the same way.
+    question, times = (
+        [rows[name] for name in ("observer", "protocol", "pair", "low")],
+        rows["weight"].round().clip(lower=1),
+    )
+    alike, asked = (times.groupby(keys).transform("sum") for keys in ([*question, rows["better"]], question))
+    return rows.assign(as_before=((alike - 1) / (asked - 1)).where(asked > 1))
 
 
 def _implied(human: Human) -> pd.DataFrame:

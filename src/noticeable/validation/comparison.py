@@ -30,7 +30,7 @@ def compare_metrics(human: Human, scores: Mapping[str, Floats]) -> pd.DataFrame:
 
     def srocc(name: str, rows: np.ndarray) -> float:
         if (key := (name, rows.tobytes())) not in cache:
-            usable = can_correlate(scores[name][rows], values[rows])
+            usable = can_correlate(values[rows])
             cache[key] = float(spearman(scores[name][rows], values[rows])) if usable else np.nan
         return cache[key]
 

@@ -70,8 +70,9 @@ def fisher_interval(correlation: float, count: int) -> tuple[float, float]:
     return float(np.tanh(centre - margin)), float(np.tanh(centre + margin))
 
 
-def can_correlate(scores: Floats, human: Floats) -> bool:
-    return len(scores) >= FEWEST_CONDITIONS and bool(np.ptp(scores) and np.ptp(human))
+def can_correlate(human: Floats) -> bool:
+    """Scores that do not vary are no excuse: where people see differences, such a metric earns 0."""
+    return len(human) >= FEWEST_CONDITIONS and bool(np.ptp(human))
 
 
 def pearson(scores: Floats, human: Floats, codec: Indices | None = None) -> Floats:
@@ -131,7 +132,9 @@ def correlate(scores: Floats, human: Measured, owner: Indices, codec: Indices | 
     if codec is not None:
         return Correlations(srocc, plcc, linear)
     rmse = float(values.std() * np.sqrt(max(1 - plcc.value**2, 0)))
-    return Correlations(srocc, plcc, linear, float(stats.kendalltau(scores, values).statistic), rmse)
+    return Correlations(
+        srocc, plcc, linear, float(np.nan_to_num(stats.kendalltau(scores, values).statistic)), rmse
+    )
 
 
 def average(references: Sequence[Correlations]) -> Correlations:

@@ -7,13 +7,11 @@ from noticeable.support.errors import InputError
 from noticeable.validation.human import Human, Measured, human_from_values
 
 
-def human_from_scale(
-    encodes: pd.DataFrame, *, noise_free: bool, anchored: bool, rng: np.random.Generator
-) -> Human:
+def human_from_scale(encodes: pd.DataFrame, *, noise_free: bool, rng: np.random.Generator) -> Human:
     """`encodes` has `human`, larger for worse, and perhaps its standard `error`.
 
-    The errors are taken as independent. On a scale `anchored` at an original, though, all of a reference's
-    values share the error of that zero: about half the variance of the best known, and no matter for order.
+    The errors are independent, unless there is a `scatter`: then that much is, and the rest is shared by
+    the reference, as the error of its zero.
     """
     encodes = encodes.sort_values(["reference", "condition"], ignore_index=True)
     values = encodes.pop("human").to_numpy(float)
@@ -25,10 +23,8 @@ def human_from_scale(
             f"{condition} of {reference} has a human value and no error. Give it one, or remove the row."
         )
     errors = []
-    for _, own in encodes.groupby("reference", sort=False)["error"]:
-        variance = own.to_numpy() ** 2
-        shared = variance.min() / 2 * anchored
-        errors.append(
-            np.column_stack([np.diag(np.sqrt(variance - shared)), np.full(len(own), np.sqrt(shared))])
-        )
+    for _, rows in encodes.groupby("reference", sort=False):
+        own = rows.get("scatter", rows["error"]).to_numpy(float)
+        shared = np.sqrt(max(np.mean(rows["error"] ** 2 - own**2), 0))
+        errors.append(np.column_stack([np.diag(own), np.full(len(own), shared)]))
     return human_from_values(encodes, values, errors, rng)

@@ -10,6 +10,7 @@ from scipy import stats
 
 from noticeable.support.arrays import Floats, Indices, Mask
 from noticeable.validation.correlations import (
+    FEWEST_CONDITIONS,
     FEWEST_TO_GENERALISE,
     Correlations,
     average,
@@ -51,13 +52,16 @@ class Corrected:
 def groups_of(human: Human) -> Iterator[Group]:
     encodes = human.encodes
     everything = np.ones(len(encodes), bool)
-    has_ladders = bool(encodes["reference"].duplicated().any())
+    has_ladders = bool(
+        (encodes.groupby("reference")["reference"].transform("size") >= FEWEST_CONDITIONS).mean() >= 0.25
+    )
 
     def by(column: str) -> list[tuple[str, Mask]]:
         return [
             (name, (encodes[column] == name).to_numpy()) for name in sorted(encodes[column].dropna().unique())
         ]
 
+    has_ladders |= not human.pooled
     if human.pooled:
         yield Group("pooled", ALL, everything, pooled=True)
     if has_ladders:
@@ -92,7 +96,7 @@ class Scored:
         """The sets of encodes whose correlations the group averages."""
         if group.pooled:
             rows = np.flatnonzero(group.members & self.known)
-            return [rows] if can_correlate(self.scores[rows], self._values[rows]) else []
+            return [rows] if can_correlate(self._values[rows]) else []
         parts = [rows for rows in self._by_reference if group.members[rows[0]]]
         return [rows for rows in parts if np.ptp(self._codec[rows])] if group.scope == CROSS_CODEC else parts
 
@@ -103,7 +107,7 @@ class Scored:
     def _by_reference(self) -> list[Indices]:
         rows = np.flatnonzero(self.known)
         parts = np.split(rows, np.flatnonzero(np.diff(self.owner[rows])) + 1)
-        return [part for part in parts if can_correlate(self.scores[part], self._values[part])]
+        return [part for part in parts if can_correlate(self._values[part])]
 
 
 class AgainstMeasured:

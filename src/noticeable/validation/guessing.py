@@ -38,8 +38,9 @@ class GuessingTest:
                 ]
             )
             step = (level[answers.other] - level[answers.chosen])[~answers.tie]
+            weight = answers.weight[~answers.tie]
             odds = [FreeModel(likelihood, sd).log_evidence(scale) - coin for sd in _SPREADS_IN_JND]
-            rows[answers.reference] = [(step > 0).sum(), (step < 0).sum(), *odds]
+            rows[answers.reference] = [weight[step > 0].sum().round(), weight[step < 0].sum().round(), *odds]
         self._table = pd.DataFrame(rows).T
 
     def could_be_guessing(self, references: Collection[str] | None = None) -> bool:

@@ -20,7 +20,7 @@ def logistic_shape(scores: Floats, human: Floats, *, rising: bool) -> Floats:
     The two linear parameters change no correlation and are left out, so the result always rises with
     the score, and its correlation with `human` keeps its sign.
     """
-    if len(scores) < _FEWEST_POINTS:
+    if len(scores) < _FEWEST_POINTS or not np.ptp(scores):
         return scores
     position = (scores - scores.mean()) / scores.std()
     target = (human - human.mean()) / human.std() * (1 if rising else -1)

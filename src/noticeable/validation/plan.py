@@ -54,14 +54,15 @@ def plan_table(
     rows = []
     for scope in _SCOPES:
         own = good[good["scope"] == scope]
+        width = own["below"] + own["above"]
         rows.append(
             {
                 "scope": scope,
                 "references": round(references / categories) if scope == "category" else references,
                 "answers": round(answers / categories) if scope == "category" else answers,
-                "width": (own["below"] + own["above"]).mean(),
+                "width": width.mean(),
                 "ceiling": own["ceiling"].mean(),
-                "chance_of_telling": _chance(GOOD - POOR, own["below"], own["noise"]),
+                "chance_of_telling": _chance(GOOD - POOR, own["below"], width / (2 * Z95)),
                 "chance_of_catching": _chance(-INVERTED, inverted["above"], inverted["noise"])
                 if scope == "category"
                 else np.nan,
@@ -130,7 +131,8 @@ def _answers(
 def _metric_with(truth: pd.DataFrame, srocc: float, rng: np.random.Generator) -> Floats:
     """The truth, or its reverse, plus as much noise as brings its SROCC within references to `srocc`."""
     jnd = truth["jnd"].to_numpy().reshape(truth["reference"].nunique(), -1)
-    noise = rng.standard_normal(jnd.shape)
+    # In step with each ladder's length, so that the metric is equally good on every reference.
+    noise = rng.standard_normal(jnd.shape) * jnd.std(axis=1, keepdims=True)
 
     def excess(size: float) -> float:
         ranks = [one.argsort().argsort().astype(float) for one in (jnd, jnd + size * noise)]

@@ -117,6 +117,7 @@ class Validator:
         inflated = human.with_synthetic_votes and AgainstMeasured(scored, human.with_synthetic_votes)
         draws = self._noise_free(scores, self.draws)
         posterior = AgainstDraws(scored, draws)
+        choices = Choices(human, self.evidence.comparisons if self.evidence else None, scores)
         for group, common in self._groups:
             parts, found = scored.parts(group), measured(group)
             references = len({owner for rows in parts for owner in scored.owner[rows]})
@@ -128,13 +129,13 @@ class Validator:
             }
             row["missing"] = int((group.members & ~scored.known).sum())
             if found is None:
-                reason = f"needs {FEWEST_CONDITIONS} scored conditions that differ in score and for people"
+                reason = f"needs {FEWEST_CONDITIONS} scored conditions that differ for people"
                 yield {**row, "verdict": "undecided", "reason": reason}
                 continue
             corrected = self._corrected(group, found, posterior)
-            agreement = self._choices.agreement(scores, group.members, across_only=group.scope == CROSS_CODEC)
+            agreement = choices.agreement(group.members, across_only=group.scope == CROSS_CODEC)
             # One codec has no cross-codec pairs of its own, and is no easier a test for that.
-            lead = self._choices.lead(scores, group.members | (group.scope == "codec"), draws)
+            lead = choices.lead(group.members | (group.scope == "codec"), draws)
             verdict = self._verdict(group, corrected, lead)
             row["interval_for"] = NEW_IMAGES if references >= FEWEST_TO_GENERALISE else THESE_IMAGES
             figures = _figures(
@@ -163,21 +164,15 @@ class Validator:
         ]
 
     @cached_property
-    def _choices(self) -> Choices:
-        return Choices(self.human, self.evidence.comparisons if self.evidence else None)
-
-    @cached_property
     def _guessing(self) -> GuessingTest | None:
         return GuessingTest(self.evidence) if self.evidence else None
 
     @cached_property
-    def _answers_by_reference(self) -> "pd.Series[int]":
-        answers = (
-            self.evidence.comparisons["reference"].astype("str")
-            if self.evidence
-            else pd.Series([], dtype="str")
-        )
-        return answers.value_counts()
+    def _answers_by_reference(self) -> pd.Series:
+        if self.evidence is None:
+            return pd.Series([], dtype=float)
+        answers = self.evidence.comparisons
+        return answers.astype({"reference": "str"}).groupby("reference")["weight"].sum()
 
     def _noise_free(self, scores: Floats | None, draws: int) -> Floats:
         human = self.human

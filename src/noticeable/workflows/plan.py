@@ -41,7 +41,7 @@ def plan(
         raise InputError(
             f"a correlation needs at least {FEWEST_CONDITIONS} conditions per reference, not {conditions}."
         )
-    answers, encodes = int(3600 * hours / pace), references * conditions
+    answers, encodes = int(min(3600 * hours / pace, _MOST_ANSWERS + 1)), references * conditions
     if answers < 1.25 * encodes:
         raise InputError(
             f"{hours:g} hours give {answers} answers, too few to link all {encodes} encodes to their "

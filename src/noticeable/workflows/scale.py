@@ -8,7 +8,7 @@ import pandas as pd
 from noticeable.scaling.fit import Fit, Options
 from noticeable.scaling.intervals import METHODS
 from noticeable.scaling.models import get_model, scale_answers
-from noticeable.scaling.screening import RULES
+from noticeable.scaling.screening import screening_rule
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.tables.answers import load_answers
 from noticeable.tables.conditions import read_anchors, read_conditions, read_thresholds
@@ -52,9 +52,7 @@ def scale(
     `prior=False` is plain maximum likelihood, and `resamples=0` skips the intervals. `anchors` holds
     conditions of known `jnd`, and `thresholds` staircase results to set beside `aic3` curves.
     """
-    rule = {True: "auto", False: None, "none": None}.get(screen, screen)
-    if rule is not None and rule not in RULES:
-        raise InputError(unknown_name("screening rule", str(rule), [*RULES, "none"]))
+    rule = screening_rule(screen)
     if intervals not in METHODS:
         raise InputError(unknown_name("kind of interval", intervals, METHODS))
     if not isinstance(seed, Integral) or seed < 0 or (resamples and resamples < _FEWEST_RESAMPLES):
@@ -65,7 +63,7 @@ def scale(
         None if conditions is None else read_conditions(conditions),
         Options(prior, intervals, resamples, seed),
         model=model,
-        screen=rule and str(rule),
+        screen=rule,
         anchors={} if anchors is None else read_anchors(anchors),
         thresholds=pd.DataFrame() if thresholds is None else read_thresholds(thresholds),
     )

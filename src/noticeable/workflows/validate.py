@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from noticeable.metrics.registry import METRICS
 from noticeable.scaling.conditions import describe_conditions
 from noticeable.scaling.models import screened_evidence
+from noticeable.scaling.screening import screening_rule
 from noticeable.support.errors import InputError
 from noticeable.tables import answers as answer_tables
 from noticeable.tables import scores as score_tables
 from noticeable.tables.layouts.parts import Request
-from noticeable.tables.names import KEY, ORIGINAL
+from noticeable.tables.names import KEY
 from noticeable.tables.read import TableSource, TableSources
 from noticeable.tables.scores import Scores, read_scores
 from noticeable.validation.finished import human_from_scale
@@ -31,6 +31,7 @@ def validate(
     answers: TableSources | None = None,
     human: Directions | None = None,
     noise_free: bool = False,
+    screen: str | bool = "auto",
     synthetic_votes: int = 200,
     thresholds: Mapping[str, float] | None = None,
     seed: int = 0,
@@ -79,7 +80,7 @@ def validate(
         table = answer_tables.load_answers(
             answers, columns=for_answers, optional=shared, request=Request(chosen)
         )
-        evidence, notes = screened_evidence(table, scores.conditions)
+        evidence, notes = screened_evidence(table, scores.conditions, screening_rule(screen))
         validator = Validator(human_from_answers(evidence, synthetic_votes, rng), evidence, rules, seed)
         simulated = bool(table["simulated"].any())
     result = validator.validate(scores.values, higher)
@@ -98,6 +99,9 @@ def _directions(given: Directions, option: str) -> dict[str, bool]:
             for text in ([given] if isinstance(given, str) else given)
         ]
         given = {name: way for name, _, way in parts}
+        for column, _, written in parts:
+            if given[column] != written:
+                raise InputError(f"{option} names {column!r} twice, with different directions. Keep one.")
     found = {}
     for name, way in given.items():
         if way in ("higher", "lower"):
@@ -118,14 +122,26 @@ def _finished(
     scores: Scores, column: str, higher_is_better: bool, *, noise_free: bool, rng: np.random.Generator
 ) -> tuple[Human, list[str]]:
     human = scores.values[column].rename("human") * (-1 if higher_is_better else 1)
-    known = pd.concat([human, *([] if scores.errors is None else [scores.errors.rename("error")])], axis=1)
+    in_jnd = column.lower() == "jnd"
+    withheld = scores.entangled and in_jnd and not noise_free
+    known = human.to_frame().join(scores.errors.iloc[:, : 0 if withheld else None])
     encodes = describe_conditions(scores.conditions[KEY], scores.conditions).merge(known.reset_index())
+    if "level" not in scores.conditions:
+        # With no answers to tell, the number in `jpeg_90` may be a quality as well as a level.
+        encodes["level"] = encodes["level"].where(encodes.groupby("codec")["level"].transform("min") <= 1)
     if (lacking := encodes["human"].isna()).all():
         raise InputError(f"the column {column!r} has no human value for any encode.")
     notes = [f"{lacking.sum()} conditions have no {column}, and are left out."] if lacking.any() else []
-    in_jnd = column.lower() == "jnd"
-    anchored = in_jnd and bool((scores.conditions["condition"] == ORIGINAL).any())
-    side = human_from_scale(encodes[~lacking], noise_free=noise_free, anchored=anchored, rng=rng)
+    if withheld:
+        notes.append(
+            "This scale's errors hang together, so they cannot correct a correlation. Give --answers instead."
+        )
+    elif "error" in encodes and "scatter" not in encodes and not noise_free:
+        notes.append(
+            "The errors are taken as independent. Those of a scale from pairs are not: give --answers "
+            "for one."
+        )
+    side = human_from_scale(encodes[~lacking], noise_free=noise_free, rng=rng)
     return replace(side, in_jnd=in_jnd, label=f"minus {column}" if higher_is_better else column), notes
 
 
@@ -138,5 +154,10 @@ def _gaps(result: Validation, scores: Scores, *, pooled: bool) -> Iterator[str]:
             )
     if unjudged := len(scores.values) - len(result.encodes.merge(scores.conditions[KEY])):
         yield f"{unjudged} scored conditions have no place on the human scale."
+    if result.encodes["codec"].isna().all() and result.encodes["reference"].duplicated().any():
+        yield (
+            "No codecs are named, so nothing tests whether a metric does more than follow the quality "
+            "setting."
+        )
     if not pooled:
         yield "Some references have no original, so their scales share no zero and nothing is pooled."
