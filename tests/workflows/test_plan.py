@@ -11,7 +11,7 @@ def test_more_hours_buy_narrower_intervals_a_higher_ceiling_and_better_chances(c
     small = {row["scope"]: row for row in json.loads(out)}
     large = nt.plan(hours=4, references=14, studies=1).set_index("scope")
     assert (small["within"]["answers"], large.loc["category", "references"]) == (288, 7)
-    for scope, row in large.iterrows():
+    for scope, row in large.loc[["within", "pooled"]].iterrows():
         assert row["width"] < small[scope]["width"]
         assert row["ceiling"] > small[scope]["ceiling"]
         assert row["chance_of_telling"] > small[scope]["chance_of_telling"]

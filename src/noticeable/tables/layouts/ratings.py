@@ -1,6 +1,5 @@
 """Ratings with a row each."""
 
-
 import pandas as pd
 
 from noticeable.tables.layouts.parts import Layout, Request, conditions_in
