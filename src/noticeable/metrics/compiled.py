@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event
+from numba.core import caching
 from numba.core.runtime.nrt import rtsys
 
 from noticeable.metrics.vector import LANES
+from noticeable.support.compiling import announce_compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _jit: Any = numba.njit
-_kernels: set[object] = set()
 
 
 def kernel(function: Function) -> Function:
@@ -30,7 +30,6 @@ def kernel(function: Function) -> Function:
         logging.getLogger(__name__).info(
             "No folder can hold compiled code, so each run compiles again. Set NUMBA_CACHE_DIR to keep it."
         )
-    _kernels.add(compiled)
     return cast(Function, compiled)
 
 
@@ -57,17 +56,4 @@ class _QuickCache(caching.FunctionCache):
             return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
 
-class _Announcer(event.Listener):
-    """Explains the pause when a kernel is not in the cache."""
-
-    def on_start(self, event: Any) -> None:
-        dispatcher = event.data["dispatcher"]
-        if dispatcher in _kernels:
-            name = dispatcher.py_func.__name__
-            logging.getLogger(__name__).info("Compiling %s for this processor (first use only)", name)
-
-    def on_end(self, event: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
+announce_compiling()

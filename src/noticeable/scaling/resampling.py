@@ -9,7 +9,11 @@ from numba import njit
 from numpy.typing import NDArray
 
 from noticeable.support.arrays import Floats, Indices
+from noticeable.support.compiling import announce_compiling
 from noticeable.support.parallel import map_tasks
+
+# Every scale and sampler imports this module.
+announce_compiling()
 
 # From a row of counts per study to a row of values per study.
 Refit = Callable[[Floats], Floats]
