@@ -14,6 +14,7 @@ from simulated_verdicts import ERRORS, TRUTHS, conditions_table, metric_with, ru
 
 from noticeable.scaling.fit import Evidence
 from noticeable.tables.names import KEY
+from noticeable.validation.guessing import GuessingTest
 from noticeable.validation.human import human_from_answers
 from noticeable.validation.table import Validator
 from noticeable.validation.thresholds import Thresholds
@@ -56,6 +57,12 @@ def one_study(number):
     return found.assign(
         true=found.apply(true_value, axis=1), study=number, family=family, inversion=inversion, errs=error
     )
+
+
+def guesser_is_named(number):
+    table = conditions_table().assign(true=0.0)
+    answers = run_study(table, np.random.default_rng(number)).assign(observer="", protocol="pair", weight=1.0)
+    return GuessingTest(Evidence(answers, table)).could_be_guessing()
 
 
 def summarise(rows):
@@ -108,6 +115,6 @@ def summarise(rows):
 
 if __name__ == "__main__":
     studies, first = (*map(int, sys.argv[1:]), 0, 0)[:2]
-    summarise(
-        pd.concat([one_study(number) for number in range(first, first + (studies or 100))], ignore_index=True)
-    )
+    numbers = range(first, first + (studies or 100))
+    summarise(pd.concat(map(one_study, numbers), ignore_index=True))
+    print(f"A guessing observer is named in {sum(map(guesser_is_named, numbers))} of {len(numbers)} studies")

@@ -17,6 +17,8 @@ from noticeable.support.errors import InputError
 _EXACT = 1e-10
 # For a resample, per parameter. That last step is still taken, and leaves far less than the draws' own noise.
 _ENOUGH_FOR_A_RESAMPLE = 4e-3
+# From this many parameters on, up to five times that will do; it moves a width by 0.2%.
+_LARGE_SCALE = 60
 
 
 class ConvergenceError(InputError):
@@ -98,7 +100,8 @@ def refit(peaks: Sequence[Peak], outputs: Stimuli, counts: Floats) -> Floats:
     """The outputs for each row of `counts`, at the best of the climbs from `peaks`; NaN if none arrives."""
     results = np.full((len(counts), len(outputs.terms)), np.nan)
     starts, factors = np.array([one.parameters for one in peaks]), np.array([one.factor for one in peaks])
-    tolerance = _ENOUGH_FOR_A_RESAMPLE * max(factors.shape[1], 1)
+    size = max(factors.shape[1], 1)
+    tolerance = _ENOUGH_FOR_A_RESAMPLE * size * min(max(size / _LARGE_SCALE, 1), 5)
     newton.climb_all(peaks[0].problem, counts, starts, factors, outputs, tolerance, results)
     return results
 
