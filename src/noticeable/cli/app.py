@@ -1,5 +1,6 @@
 """The `noticeable` command. Each command imports its work when run, so that starting is quick."""
 
+import io
 import logging
 import sys
 
@@ -29,6 +30,9 @@ for command in (run, prepare, serve, simulate, report, score, scale, validate, p
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot show is no reason to lose the results.
+        sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("noticeable")
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.INFO)

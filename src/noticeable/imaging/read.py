@@ -11,9 +11,6 @@ from noticeable.imaging.formats import FORMATS, SIGNATURE_BYTES, Format
 from noticeable.imaging.image import Image
 from noticeable.support.errors import InputError
 
-IMAGE_SUFFIXES = frozenset(suffix for known in FORMATS for suffix in known.suffixes)
-"""Lower case, with the dot. For finding images in a folder: reading goes by content."""
-
 
 def read_image(path: str | Path) -> Image:
     """Read a still image at full depth, upright, with its colour. Raises `InputError` naming the file."""

@@ -16,7 +16,6 @@ SIGNATURE_BYTES = 64
 class Format(NamedTuple):
     module: str
     title: str
-    suffixes: tuple[str, ...]
     signature: bytes
     """A regular expression for the start of the file."""
 
@@ -30,11 +29,11 @@ class Format(NamedTuple):
 
 
 FORMATS = (
-    Format("png", "PNG", (".png",), rb"\x89PNG\r\n\x1a\n"),
-    Format("jpeg", "JPEG", (".jpg", ".jpeg", ".jpe", ".jfif"), rb"\xff\xd8\xff"),
-    Format("webp", "WebP", (".webp",), rb"RIFF....WEBP"),
-    Format("avif", "AVIF", (".avif",), rb"....ftyp(....)*avi[fs]"),
-    Format("jxl", "JPEG XL", (".jxl",), rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n"),
-    Format("tiff", "TIFF", (".tif", ".tiff"), rb"II[*+]\0|MM\0[*+]"),
-    Format("pnm", "PPM", (".ppm", ".pgm", ".pbm", ".pnm"), rb"P[1-6][\s#]"),
+    Format("png", "PNG", rb"\x89PNG\r\n\x1a\n"),
+    Format("jpeg", "JPEG", rb"\xff\xd8\xff"),
+    Format("webp", "WebP", rb"RIFF....WEBP"),
+    Format("avif", "AVIF", rb"....ftyp(....)*avi[fs]"),
+    Format("jxl", "JPEG XL", rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n"),
+    Format("tiff", "TIFF", rb"II[*+]\0|MM\0[*+]"),
+    Format("pnm", "PPM", rb"P[1-6][\s#]"),
 )
