@@ -14,6 +14,7 @@ from noticeable.report.validation_page import verdict_sections
 from noticeable.scaling.comparisons import fitted_rows
 from noticeable.scaling.observers import answer_checks, traps_passed
 from noticeable.study.folder import Study
+from noticeable.tables.names import KEY
 
 # Beyond this, a page is too long to read; the tables still hold every reference.
 _MOST_CURVES = 60
@@ -72,7 +73,7 @@ def summary(results: Results) -> list[str]:
 def _difficulty(results: Results) -> dict[str, float]:
     """The share of the questions at each distance on the fitted scale."""
     answers = fitted_rows(results.responses)
-    jnd = results.scale.set_index(["reference", "condition"])["jnd"]
+    jnd = results.scale.set_index(KEY)["jnd"]
     a, b = (jnd.reindex(pd.MultiIndex.from_frame(answers[["reference", side]])).to_numpy() for side in "ab")
     counts, _ = np.histogram(np.abs(a - b), [0, *_DIFFICULTY.values()])
     return dict(zip(_DIFFICULTY, counts / max(counts.sum(), 1), strict=True))

@@ -13,7 +13,7 @@ from noticeable.report.html import data_url
 from noticeable.report.results import Results
 from noticeable.scaling.comparisons import fitted_rows
 from noticeable.study.folder import Study
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.names import KEY, ORIGINAL
 from noticeable.validation.disagreements import worst_disagreements
 from noticeable.validation.verdict import BAD_VERDICTS
 
@@ -40,7 +40,7 @@ def disagreement_pictures(study: Study, results: Results, metric: Metric) -> lis
     blamed = results.conditions["category"].isin(rows.loc[rows["verdict"].isin(BAD_VERDICTS), "group"])
     elsewhere = ~pairs["reference"].isin(results.conditions.loc[blamed, "reference"])
     pairs = pairs.iloc[np.argsort(elsewhere.to_numpy(), kind="stable")]
-    stimuli = results.conditions.set_index(["reference", "condition"])["stimulus"]
+    stimuli = results.conditions.set_index(KEY)["stimulus"]
     found = []
     for pair in pairs.head(_SHOWN).to_dict("records"):
         original, chosen, other = (

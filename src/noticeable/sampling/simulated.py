@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from noticeable.scaling.likelihoods import PROBIT_PER_JND
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.names import KEY, ORIGINAL
 
 _WORST_LEVEL_JND = 3.0
 
@@ -20,7 +20,7 @@ def truth_from_levels(conditions: pd.DataFrame, rng: np.random.Generator) -> pd.
         group = encodes.groupby(keys).ngroup().to_numpy()
         jnd = jnd * rng.lognormal(0, spread, group.max() + 1)[group]
     jnd = jnd * rng.lognormal(0, 0.08, len(jnd))
-    truth = conditions[["reference", "condition"]].assign(jnd=0.0)
+    truth = conditions[KEY].assign(jnd=0.0)
     truth.loc[encodes.index, "jnd"] = jnd
     return truth
 

@@ -13,7 +13,7 @@ Z95 = float(ndtri(0.975))
 
 _OBSERVERS_TO_RESAMPLE = 20
 # Two observers say next to nothing of how others would differ.
-FEWEST_TO_GENERALISE = 2.5
+FEWEST_OBSERVERS = 2.5
 _JACKKNIFE_REFITS = 60
 
 
@@ -51,7 +51,7 @@ def interval(estimator: Estimator, method: str, resamples: int, seed: np.random.
     if method != "auto":
         return _percentiles(estimator, method, resamples, seed)
     observers = effective_observers(weights)
-    if observers < FEWEST_TO_GENERALISE:
+    if observers < FEWEST_OBSERVERS:
         return posterior_interval(estimator)
     t95 = float(stdtrit(observers - 1, 0.975))
     if len(weights) >= _OBSERVERS_TO_RESAMPLE:

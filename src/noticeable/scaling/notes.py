@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from noticeable.scaling.fit import NO_MAXIMUM, NOT_CONNECTED, NOT_IDENTIFIED, OK, Fit, Options
-from noticeable.scaling.intervals import FEWEST_TO_GENERALISE, effective_observers
+from noticeable.scaling.intervals import FEWEST_OBSERVERS, effective_observers
 from noticeable.tables.names import ORIGINAL
 
 _STATUSES = {
@@ -70,7 +70,7 @@ def _on_observers(observers: pd.DataFrame, options: Options) -> Iterator[str]:
         yield "This scale speaks for one observer."
     elif (
         effective_observers(observers["answers" if "answers" in observers else "ratings"].to_numpy(float))
-        < FEWEST_TO_GENERALISE
+        < FEWEST_OBSERVERS
     ):
         yield "One or two observers gave nearly all the answers, so this scale speaks for them alone."
     if "ties" in observers and (observers["ties"].dropna() == 1).all():

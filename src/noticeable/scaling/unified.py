@@ -13,14 +13,21 @@ from scipy import stats
 
 from noticeable.scaling.comparisons import Comparisons, numbered
 from noticeable.scaling.fit import NOT_CONNECTED, OK, Evidence, Fit, Options
-from noticeable.scaling.free import FreeModel, exchangeable_precision, free_scales, known_values, learn_prior
+from noticeable.scaling.free import (
+    FreeModel,
+    FreeScale,
+    exchangeable_precision,
+    free_scales,
+    known_values,
+    learn_prior,
+)
 from noticeable.scaling.intervals import Z95, Estimator
 from noticeable.scaling.likelihoods import Thurstone
 from noticeable.scaling.problem import Problem, Stimulus, pack_pins, pack_stimuli
 from noticeable.scaling.resampling import Sample
 from noticeable.scaling.solver import Peak, find_peaks, refit
 from noticeable.support.errors import InputError
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.names import KEY, ORIGINAL
 
 _MOST_CONDITIONS = 4000
 _MINUS_ONE = 2
@@ -33,7 +40,7 @@ _NO_LINE = (
 def fit_unified(evidence: Evidence, options: Options) -> Fit:
     scales = free_scales(evidence, Options())
     pairs_alone = learn_prior(scales, Thurstone())
-    conditions = _conditions(evidence, pairs_alone)
+    conditions = _conditions(evidence, scales, pairs_alone)
     placed = conditions[conditions["status"] == OK].sort_values("known", kind="stable").reset_index(drop=True)
     if len(placed) > _MOST_CONDITIONS:
         raise InputError(
@@ -59,7 +66,7 @@ def fit_unified(evidence: Evidence, options: Options) -> Fit:
     )
     found = options.interval(estimator, "")
     table = conditions[["reference", "condition", "status"]].merge(
-        placed[["reference", "condition"]].assign(jnd=estimator.values, low=found.low, high=found.high),
+        placed[KEY].assign(jnd=estimator.values, low=found.low, high=found.high),
         how="left",
     )
     loglik = joint.loglik(peak, noise)
@@ -69,7 +76,7 @@ def fit_unified(evidence: Evidence, options: Options) -> Fit:
     return Fit(table, loglik, zeros[["reference", "zero"]].assign(**parameters, intervals=found.method))
 
 
-def _conditions(evidence: Evidence, pairs_alone: FreeModel) -> pd.DataFrame:
+def _conditions(evidence: Evidence, scales: list[FreeScale], pairs_alone: FreeModel) -> pd.DataFrame:
     """Every condition, with its known value, its value by pairs alone, and whether anything places it."""
     rated = evidence.ratings.astype({"reference": "str", "condition": "str"}).groupby("reference")[
         "condition"
@@ -78,7 +85,7 @@ def _conditions(evidence: Evidence, pairs_alone: FreeModel) -> pd.DataFrame:
     compared = {one.reference: one for one in evidence.references}
     by_pairs = {
         (scale.comparisons.reference, name): value
-        for scale in free_scales(evidence, Options())
+        for scale in scales
         for name, value in zip(scale.comparisons.conditions, pairs_alone.peak(scale).values(), strict=True)
     }
     # A listed original is the zero even if nobody rated it, so long as others' ratings place the line's top.
@@ -120,7 +127,7 @@ class _Joint:
     @classmethod
     def build(cls, evidence: Evidence, placed: pd.DataFrame, prior_sd: float) -> "_Joint":
         size = len(placed)
-        index = pd.MultiIndex.from_frame(placed[["reference", "condition"]])
+        index = pd.MultiIndex.from_frame(placed[KEY])
 
         def position(rows: pd.DataFrame, column: str) -> np.ndarray:
             return index.get_indexer(pd.MultiIndex.from_frame(rows[["reference", column]].astype("str")))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from noticeable.study.folder import SETTINGS_FILE, Study, stimulus_path
 from noticeable.support.errors import InputError
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.names import KEY, ORIGINAL
 
 
 @dataclass(frozen=True)
@@ -105,9 +105,9 @@ def conditions_table(study: Study, *, duplicates: bool = False) -> pd.DataFrame:
         scores = study.database.table("SELECT * FROM scores")
     table = table.astype({"level": "Int64", "setting": "Int64", "bytes": "Int64"})
     table["path"] = table["stimulus"].map(stimulus_path)
-    wide = scores.pivot(index=["reference", "condition"], columns="metric", values="score")
+    wide = scores.pivot(index=KEY, columns="metric", values="score")
     wide = wide.reindex(columns=study.settings.scored_metrics).astype(float)
-    table = table.join(wide, on=["reference", "condition"])
+    table = table.join(wide, on=KEY)
     return table if duplicates else table[table["same_as"].isna()].drop(columns="same_as")
 
 

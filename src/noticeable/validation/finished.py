@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from noticeable.support.errors import InputError
+from noticeable.tables.names import KEY
 from noticeable.validation.human import Human, Measured, human_from_values
 
 
@@ -13,12 +14,12 @@ def human_from_scale(encodes: pd.DataFrame, *, noise_free: bool, rng: np.random.
     The errors are independent, unless there is a `scatter`: then that much is, and the rest is shared by
     the reference, as the error of its zero.
     """
-    encodes = encodes.sort_values(["reference", "condition"], ignore_index=True)
+    encodes = encodes.sort_values(KEY, ignore_index=True)
     values = encodes.pop("human").to_numpy(float)
     if noise_free or "error" not in encodes:
         return Human(encodes, Measured(values, values[None]), None, noise_known=noise_free)
     if (lacking := encodes["error"].isna()).any():
-        reference, condition = encodes.loc[lacking, ["reference", "condition"]].iloc[0]
+        reference, condition = encodes.loc[lacking, KEY].iloc[0]
         raise InputError(
             f"{condition} of {reference} has a human value and no error. Give it one, or remove the row."
         )

@@ -9,7 +9,7 @@ from scipy import stats
 from noticeable.scaling.fit import Evidence, Options
 from noticeable.scaling.free import FreeModel, free_scales, ties_and_wins
 from noticeable.scaling.likelihoods import Davidson
-from noticeable.tables.names import ORIGINAL
+from noticeable.tables.names import KEY, ORIGINAL
 
 # Each of the two tests passes a guesser this often at most.
 _LEVEL, _LEVEL_IN_A_PART = 0.005, 0.05
@@ -26,7 +26,7 @@ class GuessingTest:
         ties, wins = ties_and_wins(scales)
         # The coin's own best ν, for both sides of the comparison.
         likelihood = Davidson(2 * ties / max(wins, 0.5))
-        levels = evidence.conditions.set_index(["reference", "condition"])["level"].astype(float).to_dict()
+        levels = evidence.conditions.set_index(KEY)["level"].astype(float).to_dict()
         rows = {}
         for scale in scales:
             answers, tally = scale.comparisons, scale.tally
