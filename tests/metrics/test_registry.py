@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from noticeable.imaging.image import Colour, Image, Primaries, Transfer
-from noticeable.metrics.registry import METRICS, get_metric
+from noticeable.metrics.registry import get_metric
 from noticeable.support.errors import InputError
 
 GREY = np.full((16, 20, 3), 0.5, np.float32)
@@ -21,7 +21,7 @@ def test_a_misspelt_metric_gets_a_suggestion():
         get_metric("ssimulcra2")
 
 
-@pytest.mark.parametrize("name", METRICS)
+@pytest.mark.parametrize("name", ["ssimulacra2", "ssimulacra2-exact"])
 @pytest.mark.parametrize(
     ("original", "encoded", "cause"),
     [

@@ -6,6 +6,13 @@ import sys
 
 import typer
 
+from noticeable.cli.calibrate import calibrate
+from noticeable.cli.diff import diff
+from noticeable.cli.draw import draw
+from noticeable.cli.encode import encode
+from noticeable.cli.erase import erase
+from noticeable.cli.links import links
+from noticeable.cli.metrics import metrics
 from noticeable.cli.output import remark
 from noticeable.cli.plan import plan
 from noticeable.cli.prepare import prepare
@@ -25,7 +32,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run, prepare, serve, simulate, report, score, scale, validate, plan):
+_STUDIES = (run, prepare, serve, links, simulate, report, erase)
+_SINGLE_STEPS = (score, metrics, scale, validate, plan, draw, calibrate, diff, encode)
+for command in (*_STUDIES, *_SINGLE_STEPS):
     app.command()(command)
 
 

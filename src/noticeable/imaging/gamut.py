@@ -53,6 +53,11 @@ def to_srgb_matrix(to_icc_xyz: Matrix) -> Matrix:
     return np.asarray(np.linalg.solve(GAMUTS[Primaries.SRGB].to_icc_xyz(), to_icc_xyz), dtype=np.float64)
 
 
+def between(source: Primaries, target: Primaries) -> Matrix:
+    """From one linear RGB to another."""
+    return np.asarray(np.linalg.solve(GAMUTS[target].to_xyz(), GAMUTS[source].to_xyz()), dtype=np.float64)
+
+
 def apply_matrix(matrix: NDArray[np.floating], colours: NDArray[np.floating]) -> NDArray[np.float32]:
     # Not `@`: BLAS would start threads, and its rounding varies with the processor.
     weights = matrix.astype(np.float32)

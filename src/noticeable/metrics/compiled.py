@@ -22,7 +22,7 @@ _jit: Any = numba.njit
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL."""
     # Numba names the cache file after the function, and would miss a change to a callee in another file.
-    function.__qualname__ += f"_{_fingerprint()}"
+    function.__qualname__ += f"_{_fingerprint(Path(function.__code__.co_filename).parent)}"
     compiled = _jit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     try:
         compiled._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
@@ -34,15 +34,16 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a part of a kernel. Only compiled code may call it."""
+    """Compile a part of a kernel. Only compiled code of the same package may call it."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, _jit(error_model="numpy", **options)(function))
 
 
 @cache
-def _fingerprint() -> str:
+def _fingerprint(package: Path) -> str:
+    """Of all that a kernel may call: its own package, and the vector operations."""
     digest = hashlib.sha256(bytes([LANES]))
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
+    for path in [*sorted(package.glob("*.py")), Path(__file__), Path(__file__).with_name("vector.py")]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
 

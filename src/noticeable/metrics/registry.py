@@ -1,67 +1,98 @@
 """The metrics by name. A metric's module, and Numba with it, is imported when it first scores."""
 
-import copy
-import math
-import pkgutil
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from math import inf
 
-from noticeable.imaging.image import Image
-from noticeable.metrics.checks import check_encode, check_original
+from noticeable.metrics.metric import Metric
+from noticeable.metrics.signals import ROUTES, Signal
 from noticeable.support.errors import InputError, unknown_name
+from noticeable.support.extras import CVVDP, VIDEO
 
-ImageScorer = Callable[[Image], float]
+_ssimulacra2 = partial(
+    Metric,
+    signal=Signal.COLOUR,
+    higher_is_better=True,
+    lowest=-inf,
+    highest=100,
+    smallest_side=8,
+    takes_hdr=True,
+    handles_alpha=True,
+    bounded_input=True,
+)
+_distance = partial(
+    Metric,
+    signal=Signal.COLOUR,
+    higher_is_better=False,
+    lowest=0,
+    highest=inf,
+    smallest_side=8,
+    bounded_input=True,
+)
+_butteraugli = partial(_distance, takes_hdr=True, handles_alpha=True)
+_decibels = partial(Metric, signal=Signal.LUMA, higher_is_better=True, lowest=0, highest=inf)
+_similarity = partial(Metric, signal=Signal.LUMA, higher_is_better=True, lowest=-1, highest=1)
+_vmaf = partial(_decibels, highest=100, smallest_side=32, bounded_input=True, extra=VIDEO)
+_vision_model = partial(
+    Metric,
+    signal=Signal.LIGHT,
+    higher_is_better=True,
+    lowest=-inf,
+    highest=10,
+    smallest_side=16,
+    models_viewing=True,
+    takes_hdr=True,
+)
+
+_BASE = (
+    _ssimulacra2("ssimulacra2", "SSIMULACRA 2", "ssimulacra2.scorer:as_libjxl"),
+    _ssimulacra2("ssimulacra2-exact", "SSIMULACRA 2 (exact)", "ssimulacra2.scorer:exact"),
+    _butteraugli("butteraugli", "Butteraugli (max)", "butteraugli.scorer:maximum"),
+    _butteraugli("butteraugli-3norm", "Butteraugli (3-norm)", "butteraugli.scorer:three_norm"),
+    _vision_model("hdr-vdp-2", "HDR-VDP-2", "hdr_vdp.scorer:version_2", highest=100),
+    _vision_model("hdr-vdp-3", "HDR-VDP-3 (quality)", "hdr_vdp.scorer:quality"),
+    _vision_model(
+        "hdr-vdp-3-detect",
+        "HDR-VDP-3 (detection)",
+        "hdr_vdp.scorer:detection",
+        higher_is_better=False,
+        lowest=0,
+        highest=1,
+    ),
+    _decibels("psnr-y", "PSNR-Y", "classic.psnr:Psnr"),
+    _similarity("ssim", "SSIM", "classic.ssim:Ssim", smallest_side=11),
+    _similarity("ms-ssim", "MS-SSIM", "classic.ms_ssim:MsSsim", lowest=0, smallest_side=161),
+    _decibels("psnr-hvs", "PSNR-HVS", "classic.psnr_hvs:PsnrHvs", smallest_side=8),
+    _decibels("iw-psnr", "IW-PSNR", "classic.iw:IwPsnr", smallest_side=161),
+    _similarity("iw-ssim", "IW-SSIM", "classic.iw:IwSsim", lowest=0, smallest_side=161),
+    _vmaf("vmaf", "VMAF", "vmaf.images:vmaf"),
+    _vmaf("vmaf-neg", "VMAF NEG", "vmaf.images:vmaf_neg"),
+    _vision_model("cvvdp", "ColorVideoVDP", "cvvdp:Cvvdp", signal=Signal.COLOUR, extra=CVVDP),
+    _distance("ssimulacra1", "SSIMULACRA 1", "ssimulacra1.scorer:Ssimulacra1", highest=1),
+    _vision_model("lgfm", "LGFM", "lgfm:Lgfm", lowest=0, highest=1),
+)
 
 
-@dataclass(frozen=True)
-class Metric:
-    """A full-reference metric.
-
-    `factory` is "module:name" of a callable `(original, *, threads, reuse) -> ImageScorer`, which
-    is only handed images that passed the checks. `reuse` says that many encodes will follow.
-    """
-
-    name: str
-    title: str
-    higher_is_better: bool
-    factory: str
-    smallest_side: int = 1
-
-    def scorer(self, original: Image, threads: int, *, reuse: bool = True) -> ImageScorer:
-        """A function that scores encodes of `original`. Several threads may call it at a time.
-
-        With `reuse`, it keeps its own copy of the original and does the original's share of the work
-        once. Without, it holds much less memory, and `original` must not change while it is in use.
-        """
-        if threads < 1:
-            raise InputError(f"threads must be at least 1, not {threads}.")
-        check_original(original, smallest_side=self.smallest_side, title=self.title)
-        if reuse:
-            original = copy.deepcopy(original)
-        unchecked: ImageScorer = pkgutil.resolve_name(self.factory)(original, threads=threads, reuse=reuse)
-
-        def checked(encoded: Image) -> float:
-            check_encode(original, encoded)
-            value = unchecked(encoded)
-            if math.isnan(value):
-                raise InputError(f"the samples overflow {self.title}. Scale them so that white is 1.")
-            return value
-
-        return checked
-
-
-_SSIMULACRA2 = "noticeable.metrics.ssimulacra2.scorer"
-
-METRICS = {
-    metric.name: metric
-    for metric in (
-        Metric("ssimulacra2", "SSIMULACRA 2", True, f"{_SSIMULACRA2}:as_libjxl", smallest_side=8),
-        Metric("ssimulacra2-exact", "SSIMULACRA 2 (exact)", True, f"{_SSIMULACRA2}:exact", smallest_side=8),
+def _with_routes(metric: Metric) -> list[Metric]:
+    metric = replace(metric, factory=f"noticeable.metrics.{metric.factory}")
+    if metric.models_viewing:
+        return [metric]
+    routed = (
+        replace(metric, name=f"{metric.name}@{route}", title=f"{metric.title}, {how}", route=route)
+        for route, how in ROUTES.items()
     )
-}
+    return [metric, *routed]
+
+
+METRICS = {metric.name: metric for base in _BASE for metric in _with_routes(base)}
 
 
 def get_metric(name: str) -> Metric:
-    if name not in METRICS:
-        raise InputError(unknown_name("metric", name, METRICS))
-    return METRICS[name]
+    if name in METRICS:
+        return METRICS[name]
+    base, _, route = name.partition("@")
+    if base in METRICS and route in ROUTES:
+        raise InputError(f"{base} models the display's light itself, and takes no @{route}. Use {base}.")
+    if base in METRICS:
+        raise InputError(f"{name}: {unknown_name('route', route, ROUTES)}")
+    raise InputError(unknown_name("metric", base, (known for known in METRICS if "@" not in known)))

@@ -1,0 +1,1 @@
+"""Human scales to recipes, and to profiles from a metric to JND."""

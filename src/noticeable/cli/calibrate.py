@@ -1,0 +1,5 @@
+"""`noticeable calibrate`."""
+
+
+def calibrate() -> None:
+    raise NotImplementedError

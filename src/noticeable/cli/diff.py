@@ -1,0 +1,5 @@
+"""`noticeable diff`."""
+
+
+def diff() -> None:
+    raise NotImplementedError

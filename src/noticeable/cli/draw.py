@@ -1,0 +1,5 @@
+"""`noticeable draw`."""
+
+
+def draw() -> None:
+    raise NotImplementedError

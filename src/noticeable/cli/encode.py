@@ -1,0 +1,5 @@
+"""`noticeable encode`."""
+
+
+def encode() -> None:
+    raise NotImplementedError

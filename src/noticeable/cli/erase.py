@@ -1,0 +1,5 @@
+"""`noticeable erase`."""
+
+
+def erase() -> None:
+    raise NotImplementedError

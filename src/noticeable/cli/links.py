@@ -1,0 +1,5 @@
+"""`noticeable links`."""
+
+
+def links() -> None:
+    raise NotImplementedError

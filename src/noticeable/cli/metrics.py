@@ -1,0 +1,5 @@
+"""`noticeable metrics`."""
+
+
+def metrics() -> None:
+    raise NotImplementedError
