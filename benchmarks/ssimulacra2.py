@@ -8,9 +8,7 @@ Contenders take turns, so that a busy machine slows them alike.
 """
 
 import argparse
-import io
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -21,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from timing import make_pair, race, timed
 
 import noticeable as nt
 from noticeable.support.parallel import available_cores
@@ -34,21 +33,6 @@ subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 print(time.perf_counter() - start, peak / 1e6)
 """
-
-
-def make_pair(path, width, height):
-    pixels = np.asarray(Image.open(path).convert("RGB"))
-    original = np.tile(pixels, (-(-height // pixels.shape[0]), -(-width // pixels.shape[1]), 1))
-    original = np.ascontiguousarray(original[:height, :width])
-    jpeg = io.BytesIO()
-    Image.fromarray(original).save(jpeg, "JPEG", quality=75)
-    return original, np.asarray(Image.open(jpeg))
-
-
-def timed(clock, function, *arguments, **options):
-    start = clock()
-    score = function(*arguments, **options)
-    return clock() - start, score
 
 
 def start_vszip(pair, folder, stack):
@@ -72,18 +56,6 @@ def our_contenders(pair, clock, threads):
         contenders[f"{metric}, pair"] = partial(timed, clock, nt.score, *pair, metric=metric, threads=threads)
         contenders[f"{metric}, Scorer"] = partial(timed, clock, nt.Scorer(pair[0], metric, threads), pair[1])
     return contenders
-
-
-def race(title, contenders, rounds):
-    results = {name: [] for name in contenders}
-    for _ in range(rounds):
-        for name, contender in contenders.items():
-            results[name].append(contender())
-    print(f"\n{title:<34}{'best ms':>9}{'median':>9}{'score':>10}{'÷ vszip' * ('vszip' in results):>9}")
-    for name, runs in results.items():
-        times = [seconds * 1000 for seconds, _ in runs]
-        ratio = f"{min(runs)[0] / min(results['vszip'])[0]:9.2f}" if "vszip" in results else ""
-        print(f"{name:<34}{min(times):9.1f}{statistics.median(times):9.1f}{runs[0][1]:10.4f}{ratio}")
 
 
 def whole_processes(image, folder):
@@ -110,9 +82,8 @@ def main():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         peers = {"vszip": start_vszip(pair, folder, stack)} if "VSZIP_PYTHON" in os.environ else {}
-        race(
-            "1080p, one thread, CPU time", peers | our_contenders(pair, time.process_time, 1), options.rounds
-        )
+        contenders = peers | our_contenders(pair, time.process_time, 1)
+        race("1080p, one thread, CPU time", contenders, options.rounds, against="vszip")
         cores = available_cores()
         race(
             f"1080p, {cores} threads, wall time",
