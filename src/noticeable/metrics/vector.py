@@ -292,6 +292,11 @@ def absolute(builder: Any, a: Vector) -> Vector:
 
 
 @_elementwise
+def square_root(builder: Any, a: Vector) -> Vector:
+    return _call(builder, f"llvm.sqrt.v{LANES}f32", _FLOATS, a)
+
+
+@_elementwise
 def where_greater(builder: Any, a: Vector, b: Vector, c: Vector, d: Vector) -> Vector:
     """c where a > b, and d elsewhere."""
     return builder.select(builder.fcmp_ordered(">", a, b), c, d)
