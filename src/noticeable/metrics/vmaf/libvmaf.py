@@ -1,0 +1,77 @@
+"""Pairs of frames to their mean score, through FFmpeg's libvmaf filter."""
+
+import gc
+import json
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+from av import VideoFrame
+from av.filter import Graph
+
+MODELS = {"vmaf": "vmaf_v0.6.1", "vmaf-neg": "vmaf_v0.6.1neg"}
+
+Pairs = Iterable[tuple[VideoFrame, VideoFrame]]
+
+_TICK = Fraction(1)
+
+
+def mean_score(pairs: Pairs, model: str, threads: int) -> float:
+    """`pairs` are an original and its encode, all of one size and planar YUV format. There is at least one."""
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder) / "vmaf.json"
+        graph = Graph()
+        try:
+            _compare(graph, pairs, model, threads, log)
+        finally:
+            _release_filters(graph)
+            del graph
+        mean = json.loads(log.read_bytes())["pooled_metrics"]["vmaf"]["mean"]
+    return float("nan" if mean is None else mean)
+
+
+def _compare(graph: Graph, pairs: Pairs, model: str, threads: int, log: Path) -> None:
+    remaining = iter(pairs)
+    first = next(remaining)
+    size = {"width": first[0].width, "height": first[0].height}
+    sources = [graph.add_buffer(**size, format=first[0].format, time_base=_TICK) for _ in first]
+    # Options given by name are not parsed, so the path needs no escaping. 0 threads is the caller's own.
+    scorer = graph.add(
+        "libvmaf",
+        model=f"version={model}",
+        log_path=str(log),
+        log_fmt="json",
+        n_threads=str(threads if threads > 1 else 0),
+    )
+    sources[0].link_to(scorer, input_idx=1)
+    sources[1].link_to(scorer, input_idx=0)
+    sink = graph.add("buffersink")
+    scorer.link_to(sink)
+    graph.configure()
+    for number, pair in enumerate(chain([first], remaining)):
+        for source, frame in zip(sources, pair, strict=True):
+            # The filter pairs frames by time.
+            frame.pts, frame.time_base = number, _TICK
+            source.push(frame)
+        with suppress(BlockingIOError):
+            while True:
+                sink.pull()
+    for source in sources:
+        source.push(None)
+    with suppress(EOFError):
+        while True:
+            sink.pull()
+
+
+def _release_filters(graph: Graph) -> None:
+    """The filter writes its log only when its graph is freed, and PyAV has no call for that.
+
+    The graph and its filters refer to each other. Collecting that cycle would take as long as scoring an
+    image, and is skipped while another thread collects. So the graph's lists of filters are emptied.
+    """
+    for held in gc.get_referents(graph):
+        if isinstance(held, dict | list):
+            held.clear()
