@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_RECOUNT_SECONDS = 2
 
 
 def available_cores() -> int:
@@ -22,11 +25,37 @@ def map_tasks(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Res
     return [results[number] for number in range(len(results))]
 
 
-def run_tasks(task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Yield each task's result as it finishes. Leaving the loop cancels what has not started."""
-    pool = ThreadPoolExecutor(available_cores())
+def run_tasks(
+    task: Callable[[Item], Result], items: Iterable[Item], *, threads: int | None = None
+) -> Iterator[Result]:
+    """Yield each task's result as it finishes. Leaving the loop cancels what has not started.
+
+    `threads` defaults to one for each core.
+    """
+    count = threads or available_cores()
+    with ThreadPoolExecutor(count) as pool:
+        yield from stream_tasks(pool, task, items, lambda: count)
+
+
+def stream_tasks(
+    executor: Executor, task: Callable[[Item], Result], items: Iterable[Item], threads: Callable[[], int]
+) -> Iterator[Result]:
+    """Take only enough `items` to keep the threads busy, so that memory stays flat.
+
+    `threads` is asked again and again, since a cluster grows and shrinks.
+    """
+    waiting = iter(items)
+    running: set[Future[Result]] = set()
     try:
-        for future in as_completed([pool.submit(task, item) for item in items]):
-            yield future.result()
+        while True:
+            room = max(0, 3 * threads() - len(running))
+            running.update(executor.submit(task, item) for item in islice(waiting, room))
+            if not running:
+                return
+            finished, running = wait(running, _RECOUNT_SECONDS, FIRST_COMPLETED)
+            # A failure comes last, so that the work which finished beside it is not lost.
+            for future in sorted(finished, key=lambda one: one.cancelled() or one.exception() is not None):
+                yield future.result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        for future in running:
+            future.cancel()

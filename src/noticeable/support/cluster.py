@@ -1,0 +1,136 @@
+"""The same tasks on this machine's threads, or on the workers of a Dask cluster."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import cache, partial
+from importlib import metadata
+from typing import Any, Protocol
+
+from noticeable.support.errors import InputError
+from noticeable.support.extras import CLUSTER
+from noticeable.support.parallel import Item, Result, run_tasks, stream_tasks
+
+CONNECT_SECONDS = 10.0
+FIRST_WORKER_SECONDS = 30.0
+# Long enough for a cloud to replace machines that it took back.
+NEXT_WORKER_SECONDS = 600.0
+
+_log = logging.getLogger(__name__)
+
+
+class TaskRunner(Protocol):
+    def __call__(self, task: Callable[[Item], Result], items: Iterable[Item], /) -> Iterator[Result]:
+        """Yield each task's result as it finishes."""
+
+
+@contextmanager
+def task_runner(cluster: str | None) -> Iterator[TaskRunner]:
+    """Run on threads, or with the address of a Dask scheduler, on its workers.
+
+    There, tasks, items and results are pickled, and the task of a worker that is lost runs again.
+    """
+    if cluster is None:
+        yield run_tasks
+        return
+    CLUSTER.require("--cluster")
+    with _connect(cluster) as client:
+        yield _Cluster(client, cluster).run
+
+
+def _connect(address: str) -> Any:
+    import distributed
+
+    try:
+        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"--cluster {address}: no Dask scheduler answers there ({error}). "
+            "Give the address that `dask scheduler` printed, such as tcp://10.0.0.5:8786."
+        ) from None
+
+
+class _Cluster:
+    def __init__(self, client: Any, address: str) -> None:
+        self._client = client
+        self._name = f"--cluster {address}"
+        self._threads = self._wait_for_threads(FIRST_WORKER_SECONDS)
+        self._counted = time.monotonic()
+        # A function of the standard library, which also answers where Noticeable is missing.
+        ask = partial(metadata.version, "noticeable")
+        try:
+            # The scheduler unpickles the tasks too.
+            client.run_on_scheduler(ask)
+        except ImportError:
+            raise InputError(_other_version("the scheduler", None, _version())) from None
+        for worker, found in client.run(ask, on_error="return").items():
+            if found != _version() and not isinstance(found, OSError):
+                version = found if isinstance(found, str) else None
+                raise InputError(_other_version(f"the worker {worker}", version, _version()))
+
+    def run(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        from distributed import KilledWorker
+        from distributed.comm import CommClosedError
+
+        executor = self._client.get_executor(pure=False)
+        try:
+            yield from stream_tasks(executor, partial(_on_worker, _version(), task), items, self._recount)
+        except KilledWorker:
+            raise InputError(
+                f"{self._name}: one task brought down every worker that tried it, most likely for lack of "
+                "memory. Give the workers more memory or fewer threads, and run the command again."
+            ) from None
+        except (CancelledError, CommClosedError):
+            raise self._lost() from None
+
+    def _lost(self) -> InputError:
+        return InputError(f"{self._name}: the scheduler was lost. Start it, and run the command again.")
+
+    def _recount(self) -> int:
+        if self._client.status != "running":
+            raise self._lost()
+        if time.monotonic() - self._counted > 1:
+            self._threads = self._wait_for_threads(NEXT_WORKER_SECONDS)
+            self._counted = time.monotonic()
+        return self._threads
+
+    def _wait_for_threads(self, seconds: float) -> int:
+        deadline = time.monotonic() + seconds
+        if not (threads := self._count_threads()):
+            _log.info("Waiting for a worker to join the cluster")
+        while not threads:
+            if time.monotonic() > deadline:
+                raise InputError(
+                    f"{self._name}: the scheduler has had no workers for {seconds:g} s. "
+                    "Start some with `dask worker ADDRESS`, and run the command again."
+                )
+            time.sleep(0.2)
+            threads = self._count_threads()
+        return threads
+
+    def _count_threads(self) -> int:
+        if self._client.status != "running":
+            raise self._lost()
+        try:
+            return sum(self._client.nthreads().values())
+        except OSError:
+            raise self._lost() from None
+
+
+def _on_worker(version: str, task: Callable[[Item], Result], item: Item) -> Result:
+    # A worker may have joined since the first check.
+    if _version() != version:
+        raise InputError(_other_version("a worker", _version(), version))
+    return task(item)
+
+
+@cache
+def _version() -> str:
+    return metadata.version("noticeable")
+
+
+def _other_version(machine: str, found: str | None, wanted: str) -> str:
+    has = f"Noticeable {found}" if found else "no Noticeable"
+    return f"--cluster: {machine} has {has}. Install {wanted} there, so that every machine gives the same results."
