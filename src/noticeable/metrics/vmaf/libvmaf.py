@@ -4,13 +4,16 @@ import gc
 import json
 import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 
 from av import VideoFrame
 from av.filter import Graph
+from av.filter.context import FilterContext
+
+from noticeable.metrics.vmaf.narrow import SWITCH, needs_plain_code, plain_code
 
 MODELS = {"vmaf": "vmaf_v0.6.1", "vmaf-neg": "vmaf_v0.6.1neg"}
 
@@ -36,22 +39,25 @@ def mean_score(pairs: Pairs, model: str, threads: int) -> float:
 def _compare(graph: Graph, pairs: Pairs, model: str, threads: int, log: Path) -> None:
     remaining = iter(pairs)
     first = next(remaining)
-    size = {"width": first[0].width, "height": first[0].height}
-    sources = [graph.add_buffer(**size, format=first[0].format, time_base=_TICK) for _ in first]
-    # Options given by name are not parsed, so the path needs no escaping. 0 threads is the caller's own.
-    scorer = graph.add(
-        "libvmaf",
-        model=f"version={model}",
-        log_path=str(log),
-        log_fmt="json",
-        n_threads=str(threads if threads > 1 else 0),
-    )
+    width, height = first[0].width, first[0].height
+    plain = needs_plain_code(width)
+    # Options given by name are not parsed, so the path needs no escaping.
+    options = {"model": f"version={model}", "log_path": str(log), "log_fmt": "json"}
+    with SWITCH:
+        # With 0 threads it works in the caller's, and so has finished when the switch is set back.
+        scorer = graph.add("libvmaf", n_threads=str(0 if plain or threads == 1 else threads), **options)
+    sources = [graph.add_buffer(None, width, height, first[0].format, time_base=_TICK) for _ in first]
     sources[0].link_to(scorer, input_idx=1)
     sources[1].link_to(scorer, input_idx=0)
     sink = graph.add("buffersink")
     scorer.link_to(sink)
     graph.configure()
-    for number, pair in enumerate(chain([first], remaining)):
+    with plain_code() if plain else nullcontext():
+        _feed(chain([first], remaining), sources, sink)
+
+
+def _feed(pairs: Pairs, sources: list[FilterContext], sink: FilterContext) -> None:
+    for number, pair in enumerate(pairs):
         for source, frame in zip(sources, pair, strict=True):
             # The filter pairs frames by time.
             frame.pts, frame.time_base = number, _TICK
