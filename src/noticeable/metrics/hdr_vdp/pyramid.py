@@ -1,0 +1,67 @@
+"""The steerable pyramid (Simoncelli and Freeman 1995), with edges reflected about their last sample."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from noticeable.metrics.buffers import Floats
+from noticeable.metrics.compiled import kernel
+from noticeable.metrics.hdr_vdp.planes import map_strips
+from noticeable.metrics.hdr_vdp.taps import Filters, Taps
+from noticeable.metrics.vector import LANES, address, fma, load, splat, store
+
+Level = list[Floats]
+"""The bands of one scale, by orientation."""
+
+_BLOCK = 8 * LANES
+
+
+def most_halvings(shape: tuple[int, ...], filters: Filters) -> int:
+    return (min(shape) // len(filters.halving)).bit_length()
+
+
+def decompose(plane: Floats, filters: Filters, halvings: int, threads: int) -> Iterator[Level]:
+    """The finest band, a level for each halving, and the base. Level n is divided by 2ⁿ."""
+    yield [_filter(plane, filters.finest, threads)]
+    plane = _filter(plane, filters.rest / 2, threads)
+    for _ in range(halvings):
+        yield [_filter(plane, taps, threads) for taps in filters.bands]
+        plane = _filter(plane, filters.halving / 2, threads, step=2)
+    yield [plane]
+
+
+def _filter(plane: Floats, taps: Taps, threads: int, step: int = 1) -> Floats:
+    """Correlate, and keep every `step`th row and column."""
+    reach = len(taps) // 2
+    height, width = (-(-side // step) for side in plane.shape)
+    result = np.empty((height, width), np.float32)
+    padded_rows = np.pad(np.arange(plane.shape[0]), reach, "reflect")
+    padded_columns = np.pad(np.arange(plane.shape[1]), reach, "reflect")
+    # A padded row is stored as `step` runs, each of every `step`th sample, so that all loads are contiguous.
+    run = width + 2 * reach + _BLOCK
+    columns = padded_columns.take(np.arange(run * step).reshape(run, step).T.ravel(), mode="clip")
+    down, across = np.nonzero(taps)
+    offsets = down * columns.size + across % step * run + across // step
+    weights = taps[down, across].astype(np.float32)
+
+    def fill(rows: slice) -> None:
+        source = plane[padded_rows[rows.start * step : rows.stop * step + 2 * reach]].take(columns, axis=1)
+        _correlate(source, step, offsets, weights, np.empty(run, np.float32), result[rows])
+
+    map_strips(fill, result, threads)
+    return result
+
+
+@kernel
+def _correlate(
+    source: Floats, step: int, offsets: Floats, weights: Floats, line: Floats, result: Floats
+) -> None:
+    for y in range(result.shape[0]):
+        target = result[y]
+        for x in range(0, target.size, _BLOCK):
+            corner, total = address(source) + (y * step * source.shape[1] + x), splat(0.0, _BLOCK)
+            for k in range(weights.size):
+                total = fma(weights[k], load(corner + offsets[k], _BLOCK), total)
+            store(address(line) + x, total)
+        for x in range(target.size):
+            target[x] = line[x]
