@@ -80,7 +80,10 @@ def _add_lines(
     for row in range(len(_LINE_WEIGHTS)):
         band, knee = int(_LINE_WEIGHTS[row, 0]), _LINE_WEIGHTS[row, 1]
         gain, excess_gain = _LINE_WEIGHTS[row, 2], _LINE_WEIGHTS[row, 3]
-        original, encoded = address(record) + (corner + band * plane), address(bands) + (_CORNER + band * PLANE)
+        original, encoded = (
+            address(record) + (corner + band * plane),
+            address(bands) + (_CORNER + band * PLANE),
+        )
         for y in range(-COMPARED_REACH, height + COMPARED_REACH):
             for x in range(-LANES, width + COMPARED_REACH, PAIR):
                 a, b = load(original + (y * pitch + x), PAIR), load(encoded + (y * PITCH + x), PAIR)
