@@ -1,0 +1,35 @@
+"""Sharing a kernel's rows among threads, and summing what it leaves."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from noticeable.metrics.buffers import Floats
+
+# Fewer pixels than this take less time than starting a thread.
+_PIXELS_PER_THREAD = 1 << 18
+
+
+def over_rows(
+    kernel: Callable[..., None], arguments: tuple[object, ...], rows: int, pixels: int, threads: int
+) -> None:
+    """Call `kernel(*arguments, top, bottom)` so as to cover `rows`, which hold `pixels` in all."""
+    shares = min(threads, rows, pixels // _PIXELS_PER_THREAD)
+    if shares <= 1:
+        kernel(*arguments, 0, rows)
+        return
+    bounds = [(rows * share // shares, rows * (share + 1) // shares) for share in range(shares)]
+    with ThreadPoolExecutor(shares - 1) as pool:
+        others = [pool.submit(kernel, *arguments, *share) for share in bounds[1:]]
+        kernel(*arguments, *bounds[0])
+    for other in others:
+        other.result()
+
+
+def total(sums: Floats) -> float:
+    return float(sums.sum(dtype=np.float64))
+
+
+def rounded_up(length: int, multiple: int) -> int:
+    return length + -length % multiple

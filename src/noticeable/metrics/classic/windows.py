@@ -1,0 +1,203 @@
+"""SSIM in every 11×11 Gaussian window that lies wholly inside a pair of planes.
+
+The textbook variances cancel badly in float32. Here the moments are those of the planes' sum s and
+difference d, and what is added up is the loss, 1 − SSIM:
+
+    contrast and structure = 1 − 2·var d / (var s + var d + 2·C₂)
+    luminance              = 1 − 2·(mean d)² / ((mean s)² + (mean d)² + 2·C₁)
+
+Rounding is then a small fraction of the loss, equal planes give exactly 1, and there are four blurs.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from noticeable.metrics.buffers import Floats
+from noticeable.metrics.classic.rows import over_rows, rounded_up, total
+from noticeable.metrics.compiled import inlined, kernel
+from noticeable.metrics.filters.luma import WHITE, read_only
+from noticeable.metrics.filters.separable import gaussian_taps
+from noticeable.metrics.vector import (
+    LANES,
+    Pointer,
+    Vector,
+    address,
+    between,
+    fma,
+    load,
+    negated,
+    prefetch,
+    splat,
+    store,
+    where_greater,
+)
+
+RADIUS = 5
+_SPAN = 2 * RADIUS
+_TWICE_C1, _TWICE_C2 = 2 * (0.01 * WHITE) ** 2, 2 * (0.03 * WHITE) ** 2
+
+_TAPS = gaussian_taps(1.5, RADIUS)
+# Rounded so that they add up to exactly 1 in float32, or a flat area would have a variance.
+_T5, _T4, _T3, _T2, _T1 = (np.rint(_TAPS[:RADIUS] * 2**25) / 2**25).tolist()
+_T0 = 1 - 2 * (_T1 + _T2 + _T3 + _T4 + _T5)
+
+# A tile of windows, whose four moments stay in the first-level cache between the two passes.
+_ROWS, _COLUMNS = 4, 256
+# Room on either side of a line for a vector that overhangs it.
+_MARGIN = 16
+_LINE = _COLUMNS + 2 * _MARGIN
+_MOMENT = _ROWS * _LINE
+
+
+def blank_weights(rows: int, columns: int) -> Floats:
+    """Zeros, with the columns to spare that `mean_similarity` reads."""
+    return np.zeros((rows, rounded_up(columns, LANES)), np.float32)
+
+
+def mean_similarity(
+    a: Floats, b: Floats, threads: int, *, luminance: bool, grey: float, weights: Floats | None = None
+) -> float:
+    """The windows' mean, with or without the `luminance` term. The samples lie around `grey`.
+
+    `weights` come from `blank_weights`, with one for each window.
+    """
+    rows, columns = (length - _SPAN for length in a.shape)
+    if weights is None:
+        weights = blank_weights(1, columns)
+        weights[:, :columns] = 1
+    if rows < _ROWS or a.shape[1] < LANES:
+        a, b = (np.pad(plane, ((0, _ROWS), (0, LANES))) for plane in (a, b))
+    losses = np.zeros((rows, LANES), np.float32)
+    planes = read_only(a), read_only(b), np.float32(2 * grey)
+    over_rows(_add_losses, (*planes, luminance, weights, columns, losses), rows, a.size, threads)
+    return 1 - total(losses) / (total(weights) * (rows // len(weights)))
+
+
+def precise_similarity(a: Floats, b: Floats) -> float:
+    """Mean SSIM in float64, for small planes whose values far exceed white."""
+
+    def blur(plane: NDArray[np.float64]) -> NDArray[np.float64]:
+        for axis in (0, 1):
+            plane = np.einsum("yxk,k->yx", sliding_window_view(plane, _TAPS.size, axis), _TAPS)
+        return plane
+
+    s, d = np.add(a, b, dtype=np.float64), np.subtract(a, b, dtype=np.float64)
+    level_s, level_d = blur(s) ** 2, blur(d) ** 2
+    spread_s, spread_d = blur(s * s) - level_s, blur(d * d) - level_d
+    structure = 1 - 2 * spread_d / (spread_s + spread_d + _TWICE_C2)
+    return float(np.mean(structure * (1 - 2 * level_d / (level_s + level_d + _TWICE_C1))))
+
+
+@kernel
+def _add_losses(
+    a: Floats,
+    b: Floats,
+    offset: np.float32,
+    luminance: bool,
+    weights: Floats,
+    columns: int,
+    losses: Floats,
+    top: int,
+    bottom: int,
+) -> None:
+    height, width = a.shape
+    scratch = np.zeros(4 * _MOMENT + _MARGIN, np.float32)
+    for y in range(top, bottom, _ROWS):
+        # Taken inside the loop, because Numba frees an array after its last mention.
+        moments = address(scratch) + _MARGIN
+        # A tile that would overhang the planes is moved back inside.
+        first = min(y, height - _SPAN - _ROWS)
+        for left in range(0, columns, _COLUMNS):
+            count = min(_COLUMNS, columns - left)
+            for column in range(0, count + _SPAN, LANES):
+                x = min(left + column, width - LANES)
+                at, target = first * width + x, moments + (x - left)
+                for row in range(_SPAN + _ROWS, _SPAN + 2 * _ROWS):
+                    prefetch(address(a) + (at + row * width))
+                    prefetch(address(b) + (at + row * width))
+                _sum_down(address(a) + at, address(b) + at, width, offset, target)
+                _difference_down(address(a) + at, address(b) + at, width, offset, target + 2 * _MOMENT)
+            for row in range(y, min(y + _ROWS, bottom)):
+                line, sums = moments + (row - first) * _LINE, address(losses) + row * LANES
+                weight = address(weights) + (min(row, len(weights) - 1) * weights.shape[1] + left)
+                loss = splat(0.0, LANES)
+                for x in range(0, count, LANES):
+                    loss = fma(_loss(line + x, offset, luminance), load(weight + x, LANES), loss)
+                store(sums, load(sums, LANES) + loss)
+
+
+@inlined
+def _weigh(samples: tuple[Vector, ...]) -> Vector:
+    a, b, c, d, e, centre, f, g, h, i, j = samples
+    return fma(centre, _T0, fma(e + f, _T1, fma(d + g, _T2, fma(c + h, _T3, fma(b + i, _T4, (a + j) * _T5)))))
+
+
+@inlined
+def _store_blurred(v: tuple[Vector, ...], target: Pointer) -> None:
+    """Fourteen rows make four rows of windows."""
+    store(target, _weigh(v[0:11]))
+    store(target + _LINE, _weigh(v[1:12]))
+    store(target + 2 * _LINE, _weigh(v[2:13]))
+    store(target + 3 * _LINE, _weigh(v[3:14]))
+
+
+def _column_pass(term: Callable[[Vector, Vector, np.float32], Vector]) -> Callable[..., None]:
+    """Compile the blur of a term and of its square, down one vector of columns of a tile."""
+    term = inlined(term)
+
+    @inlined
+    def seven_rows(a: Pointer, b: Pointer, stride: int, offset: np.float32) -> tuple[Vector, ...]:
+        return (
+            term(load(a, LANES), load(b, LANES), offset),
+            term(load(a + stride, LANES), load(b + stride, LANES), offset),
+            term(load(a + 2 * stride, LANES), load(b + 2 * stride, LANES), offset),
+            term(load(a + 3 * stride, LANES), load(b + 3 * stride, LANES), offset),
+            term(load(a + 4 * stride, LANES), load(b + 4 * stride, LANES), offset),
+            term(load(a + 5 * stride, LANES), load(b + 5 * stride, LANES), offset),
+            term(load(a + 6 * stride, LANES), load(b + 6 * stride, LANES), offset),
+        )
+
+    @inlined
+    def blur_down(a: Pointer, b: Pointer, stride: int, offset: np.float32, target: Pointer) -> None:
+        upper = seven_rows(a, b, stride, offset)
+        lower = seven_rows(a + 7 * stride, b + 7 * stride, stride, offset)
+        _store_blurred(upper + lower, target)
+        _store_blurred(_squared(upper) + _squared(lower), target + _MOMENT)
+
+    return blur_down
+
+
+@inlined
+def _squared(seven: tuple[Vector, ...]) -> tuple[Vector, ...]:
+    a, b, c, d, e, f, g = seven
+    return a * a, b * b, c * c, d * d, e * e, f * f, g * g
+
+
+_sum_down = _column_pass(lambda a, b, offset: (a - offset) + b)
+_difference_down = _column_pass(lambda a, b, _: a - b)
+
+
+@inlined
+def _along(line: Pointer) -> Vector:
+    a, b, c = load(line, LANES), load(line + 2, LANES), load(line + 4, LANES)
+    d, e, f = load(line + 6, LANES), load(line + 8, LANES), load(line + 10, LANES)
+    return _weigh(
+        (a, between(a, b), b, between(b, c), c, between(c, d), d, between(d, e), e, between(e, f), f)
+    )
+
+
+@inlined
+def _loss(line: Pointer, offset: np.float32, luminance: bool) -> Vector:
+    mean_s, mean_d = _along(line), _along(line + 2 * _MOMENT)
+    spread_s = fma(negated(mean_s), mean_s, _along(line + _MOMENT))
+    spread_d = fma(negated(mean_d), mean_d, _along(line + 3 * _MOMENT))
+    spread_d = where_greater(0.0, spread_d, 0.0, spread_d)
+    loss = (spread_d + spread_d) / ((spread_s + _TWICE_C2) + spread_d)
+    if not luminance:
+        return loss
+    mean_s, level_d = mean_s + offset, mean_d * mean_d
+    dimming = (level_d + level_d) / fma(mean_s, mean_s, level_d + _TWICE_C1)
+    return fma(negated(loss), dimming, loss + dimming)
