@@ -57,3 +57,14 @@ def test_a_faulty_or_ambiguous_file_is_refused_with_its_cause(tmp_path, content,
     (tmp_path / "table.csv").write_bytes(content)
     with pytest.raises(InputError, match=rf"table\.csv.*{complaint}"):
         read(tmp_path / "table.csv")
+
+
+def test_json_lines_keep_their_numbers_and_a_damaged_one_is_named(tmp_path):
+    path = tmp_path / "rows.jsonl"
+    path.write_text('{"a": 1}\n\n{"a": \n{"a": "x", "b": [1]}\n')
+    with pytest.raises(InputError, match="line 3: not one JSON object"):
+        read_table(path, ["a", "b"])
+    table = read_table(path, ["a", "b"], skip_damaged=True)
+    assert table.damaged == [3]
+    with pytest.raises(InputError, match="line 4: a 'x' is not a number"):
+        table.numbers("a")

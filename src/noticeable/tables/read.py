@@ -19,6 +19,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from noticeable.support.errors import InputError, unknown_name
+from noticeable.tables.json_lines import read_json_lines
 from noticeable.tables.table import Table, header_key
 
 TableSource = str | Path | pd.DataFrame
@@ -37,12 +38,14 @@ def read_table(
     *,
     columns: Mapping[str, str] | None = None,
     optional: Collection[str] = (),
-    wanted: Wanted = lambda found: found,
+    wanted: Wanted | None = None,
+    skip_damaged: bool = False,
 ) -> Table:
     """Read the `known` columns, whatever their case and spacing. `columns` maps ours to other headers.
 
     A mapping in `optional` applies only if the table has that header.
     `wanted` is told which known columns there are, and says which to read: None for all the file's.
+    With `skip_damaged`, lines that are no row are listed in the table's `damaged`, and not refused.
     """
     if not isinstance(source, TableSource):
         raise InputError(f"a table is a path or a pandas DataFrame, not a {type(source).__name__}.")
@@ -50,7 +53,7 @@ def read_table(
         if ours not in known:
             raise InputError(f"--column {ours}=…: {unknown_name('column', ours, known)}")
     origin = "the table" if isinstance(source, pd.DataFrame) else str(source)
-    headers = _Headers(origin, known, columns or {}, optional, wanted)
+    headers = _Headers(origin, known, columns or {}, optional, wanted, skip_damaged)
     if isinstance(source, pd.DataFrame):
         return headers.table_of(source)
     try:
@@ -72,7 +75,8 @@ class _Headers:
     names: Collection[str]
     mapped: Mapping[str, str]
     optional: Collection[str]
-    wanted: Wanted
+    wanted: Wanted | None
+    skip_damaged: bool
 
     def known(self, headers: list[str]) -> dict[str, str]:
         """Our name for each header that has one."""
@@ -91,7 +95,7 @@ class _Headers:
         """The name to give each wanted column, by its position."""
         chosen: dict[int, str] = {}
         known = self.known(headers)
-        wanted = self.wanted(set(known.values()))
+        wanted = self.wanted(set(known.values())) if self.wanted else set(known.values())
         for position, header in enumerate(headers):
             name = known.get(header)
             if wanted is None:
@@ -127,10 +131,23 @@ def _read_file(path: Path, headers: _Headers) -> Table:
             return headers.table_of(pyarrow.parquet.read_table(file).to_pandas(ignore_metadata=True))
         text = io.TextIOWrapper(file, encoding="utf-8-sig")
         if suffixes & {".jsonl", ".ndjson"}:
-            return headers.table_of(pd.read_json(text, lines=True, dtype=False))
+            return _read_json_lines(text, headers)
         top = list(islice(text, _HEADER_WITHIN))
     with reopen() as file:
         return _read_delimited(file, top, headers)
+
+
+def _read_json_lines(text: IO[str], headers: _Headers) -> Table:
+    lines = read_json_lines(text, list if headers.wanted else headers.known)
+    if lines.damaged and not (headers.skip_damaged and lines.keys):
+        raise InputError(
+            f"{headers.origin}, line {lines.damaged[0]}: not one JSON object. Correct or remove that line."
+        )
+    if not lines.keys:
+        raise InputError(f"{headers.origin}: the file is empty.")
+    chosen = headers.select(lines.keys)
+    frame = lines.frame[[lines.keys[position] for position in chosen]].set_axis(list(chosen.values()), axis=1)
+    return Table(frame, headers.origin, lines.keys, unit="line", damaged=lines.damaged)
 
 
 def _read_delimited(file: IO[bytes], top: list[str], headers: _Headers) -> Table:
@@ -171,13 +188,29 @@ def _read_delimited(file: IO[bytes], top: list[str], headers: _Headers) -> Table
             include_columns=[str(position) for position in chosen or [0]],
         ),
     )
-    if ragged:
+    if ragged and not headers.skip_damaged:
         raise InputError(
             f"{headers.origin}, line {ragged[0].number}: {ragged[0].actual_columns} fields, where the "
             f"header has {len(names)}. Correct or remove that line: {ragged[0].text[:80]!r}"
         )
-    frame = arrow.to_pandas().iloc[:, : len(chosen)].set_axis(list(chosen.values()), axis=1)
-    frame.index = pd.RangeIndex(header_line, header_line + len(frame) + len(blank_lines)).difference(
-        blank_lines
+    frame = pa.table(list(map(_plain_if_varied, arrow.columns)), arrow.column_names).to_pandas()
+    frame = frame.iloc[:, : len(chosen)].set_axis(list(chosen.values()), axis=1)
+    damaged = [row.number for row in ragged]
+    passed_over = blank_lines + damaged
+    frame.index = pd.RangeIndex(header_line, header_line + len(frame) + len(passed_over)).difference(
+        passed_over
     )
-    return Table(frame.iloc[1:], headers.origin, names, unit="line", decimal_comma_expected=delimiter == ";")
+    return Table(
+        frame.iloc[1:],
+        headers.origin,
+        names,
+        unit="line",
+        decimal_comma_expected=delimiter == ";",
+        damaged=damaged,
+    )
+
+
+def _plain_if_varied(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A categorical of a million distinct names or scores is slow to make, and saves nothing."""
+    distinct = sum(len(chunk.dictionary) for chunk in column.chunks)
+    return column.cast(pa.large_string()) if distinct > len(column) / 4 else column

@@ -3,7 +3,7 @@
 import copy
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -34,10 +34,13 @@ class Table:
         *,
         unit: str,
         decimal_comma_expected: bool = False,
+        damaged: Sequence[int] = (),
     ) -> None:
         self.origin = origin
         self.headers = headers
-        self._unit = unit
+        # What the rows' numbers count, and the numbers of those that could not be read.
+        self.unit = unit
+        self.damaged = damaged
         self._decimal_comma_expected = decimal_comma_expected
         tidy = pd.DataFrame({name: _tidy(column) for name, column in frame.items()}, index=frame.index)
         filled = tidy.notna().any(axis=1)
@@ -75,17 +78,26 @@ class Table:
 
     def numbers(self, column: str, *, optional: bool = False) -> "pd.Series[float]":
         """With `optional`, an empty cell is NaN."""
+        numbers, missing = self.numbers_and_gaps(column)
+        self.refuse_where(~(numbers.abs() < np.inf) & ~(missing & optional), column, "is not a number")
+        return numbers
+
+    def numbers_and_gaps(self, column: str) -> tuple["pd.Series[float]", "pd.Series[bool]"]:
+        """NaN for a cell that is no number, and whether each cell is empty or says that it has none."""
         cells = self._frame[column]
         missing = cells.isna()
         if not pd.api.types.is_numeric_dtype(cells):
-            codes, spellings = pd.factorize(self.text(column, optional=True))
-            written = pd.Series(spellings.astype("str"))
+            codes, spellings = pd.factorize(cells, use_na_sentinel=False)
+            written = pd.Series(spellings.astype("str")).fillna("")
             missing |= written.str.lower().isin(_NO_NUMBER).to_numpy()[codes]
             written = self._with_decimal_points(written, column).str.replace("−", "-")
             cells = pd.to_numeric(written, errors="coerce").take(codes).set_axis(cells.index)
-        numbers = cells.astype(float)
-        self.refuse_where(~(numbers.abs() < np.inf) & ~(missing & optional), column, "is not a number")
-        return numbers
+        return cells.astype(float), missing
+
+    def names(self, column: str) -> "pd.Series[str]":
+        """Like `text`, for a column of mostly distinct cells: plain strings, and an empty one is missing."""
+        cells = self._frame[column]
+        return cells if cells.dtype == "str" else respell(cells, _text_or_none).astype("str")
 
     def choices(self, column: str, meanings: Mapping[str, str]) -> pd.Series:
         """Look each cell up in `meanings`, whatever its case and spacing."""
@@ -105,7 +117,7 @@ class Table:
         return wider
 
     def row_names(self) -> pd.Series:
-        return self._frame.index.to_series().map(lambda number: f"{self._unit} {number}")
+        return self._frame.index.to_series().map(lambda number: f"{self.unit} {number}")
 
     def where(self, kept: "pd.Series[bool]") -> Self:
         """The same table with fewer rows, which keep their line numbers."""
@@ -123,7 +135,7 @@ class Table:
         value = self._frame[column].loc[rows[0]]
         shown = "" if pd.isna(value) or value == "" else f" {str(value)!r}"
         more = f" (and {len(rows) - 1} more like it)" if len(rows) > 1 else ""
-        raise InputError(f"{self.origin}, {self._unit} {rows[0]}{more}: {column}{shown} {complaint}.")
+        raise InputError(f"{self.origin}, {self.unit} {rows[0]}{more}: {column}{shown} {complaint}.")
 
     def _with_decimal_points(self, written: "pd.Series[str]", column: str) -> "pd.Series[str]":
         with_comma = written[written.str.contains(",", regex=False)]
@@ -161,6 +173,15 @@ def _as_text(cell: Any) -> str:
 
 def _tidy(cells: pd.Series) -> pd.Series:
     """Text without its surrounding spaces, and with empty cells as missing."""
-    return (
-        cells if pd.api.types.is_numeric_dtype(cells) else respell(cells, lambda cell: _as_text(cell) or None)
-    )
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells
+    if cells.dtype != "str":
+        return respell(cells, _text_or_none)
+    text = cells.str.strip()
+    if (accented := text.notna() & ~text.str.isascii()).any():
+        text = text.mask(accented, text[accented].str.normalize("NFC"))
+    return text.mask(text == "")
+
+
+def _text_or_none(cell: Any) -> str | None:
+    return _as_text(cell) or None
