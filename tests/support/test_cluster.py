@@ -40,11 +40,13 @@ def test_a_cluster_gives_results_and_errors_and_names_its_own_faults(cluster, mo
             list(run(os._exit, [1]))
 
 
-def test_a_scheduler_without_workers_or_that_goes_away_is_named(tmp_path, monkeypatch):
+def test_a_scheduler_without_workers_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(clusters, "FIRST_WORKER_SECONDS", 0.2)
-    with dask_cluster(tmp_path, workers=0) as idle:
-        with pytest.raises(InputError, match=r"no workers.*dask worker"):
-            task_runner(idle.address).__enter__()
+    with (
+        dask_cluster(tmp_path, workers=0) as idle,
+        pytest.raises(InputError, match=r"no workers.*dask worker"),
+    ):
+        task_runner(idle.address).__enter__()
 
 
 def test_a_lost_scheduler_is_named(tmp_path, monkeypatch):

@@ -1,11 +1,15 @@
+import csv
 import gzip
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from noticeable import InputError
-from noticeable.tables.read import read_table
-from noticeable.tables.write import write_table
+from noticeable.tables import read as reader
+from noticeable.tables.layouts.parts import SIDES
+from noticeable.tables.read import read_batches, read_table
+from noticeable.tables.write import write_batches, write_table
 
 CLEAN = "reference,jnd\n007,1.5\nNA,-0.25\n"
 
@@ -68,3 +72,67 @@ def test_json_lines_keep_their_numbers_and_a_damaged_one_is_named(tmp_path):
     assert table.damaged == [3]
     with pytest.raises(InputError, match="line 4: a 'x' is not a number"):
         table.numbers("a")
+
+
+FORMATS = ["t.csv", "t.tsv", "t.jsonl", "t.parquet"]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_batches_hold_the_rows_of_the_whole_to_the_last_digit(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(reader, "BATCH_ROWS", 1000)
+    values = np.random.default_rng(0).normal(size=3000) / 1000
+    rows = pd.DataFrame({"reference": [f"{number:01000}" for number in range(3000)], "jnd": values})
+    write_batches([rows[:10], rows[10:]], tmp_path / name)
+    parts = list(read_batches(tmp_path / name, ["reference", "jnd"]))
+    assert len(parts) > 1
+    assert pd.concat(part.numbers("jnd") for part in parts).tolist() == values.tolist()
+    assert read(tmp_path / name) == list(rows.itertuples(index=False, name=None))
+
+
+def test_batches_keep_their_line_numbers_across_empty_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "BATCH_ROWS", 1000)
+    lines = [f"{line},{'x' * 1000}" if line % 7 else " " for line in range(3, 5000)]
+    (tmp_path / "t.csv").write_text("\n".join(["A title", "line,filler", *lines]))
+    parts = list(read_batches(tmp_path / "t.csv", ["line"]))
+    assert len(parts) > 2
+    assert all((part.numbers("line") == part.row_numbers).all() for part in parts)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_too_many_rows_are_refused(tmp_path, monkeypatch, name):
+    write_table(pd.DataFrame({"reference": list("abc"), "jnd": 1.0}), tmp_path / name)
+    monkeypatch.setattr(reader, "MOST_ROWS", 3)
+    assert len(read(tmp_path / name)) == 3
+    monkeypatch.setattr(reader, "MOST_ROWS", 2)
+    with pytest.raises(InputError, match="more than 2 rows"):
+        read(tmp_path / name)
+
+
+@pytest.mark.parametrize(("name", "delimiter"), [("t.csv", ","), ("t.tsv", "\t")])
+def test_text_is_no_formula_in_a_spreadsheet_and_comes_back_unchanged(tmp_path, name, delimiter):
+    names = ["=1+1", "+a", "-a", "@SUM(A1)", "'=1", "'tis", "-5", "a\r=1", 'a\r\n"b"']
+    rows = pd.DataFrame({"reference": pd.Categorical(names), "jnd": -0.5, "=x": [-1, *"abcdefgh"]})
+    write_table(rows, tmp_path / name)
+    with (tmp_path / name).open(newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=delimiter) for cell in row]
+    assert {cell for cell in cells if cell.startswith(tuple("=+-@"))} == {"-5", "-0.5", "-1"}
+    assert read(tmp_path / name) == [(text, -0.5) for text in names]
+    assert read_table(tmp_path / name, ["=x"]).has("=x")
+
+
+def test_long_numeric_identifiers_keep_their_digits_beside_a_gap(tmp_path):
+    write_table(pd.DataFrame({"id": pd.array([2**60 + 1, None]), "jnd": 1.0}), tmp_path / "t.parquet")
+    table = read_table(tmp_path / "t.parquet", ["id", "jnd"])
+    assert table.text("id", optional=True).tolist() == [str(2**60 + 1), ""]
+
+
+def test_not_sure_may_be_spelled_in_many_ways():
+    spellings = ["not sure", "Not Sure", "NOT_SURE", "not-sure", "notsure", "not\u00a0sure", "Don’t know"]
+    assert set(read_table(pd.DataFrame({"better": spellings}), ["better"]).choices("better", SIDES)) == {
+        "tie"
+    }
+
+
+def test_a_json_list_of_rows_is_a_table(tmp_path):
+    (tmp_path / "t.json").write_text('[\n{"reference": "007",\n "jnd": 1.5}]')
+    assert read(tmp_path / "t.json") == [("007", 1.5)]

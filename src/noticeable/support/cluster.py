@@ -72,7 +72,7 @@ class _Cluster:
 
     def run(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         from distributed import KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         executor = self._client.get_executor(pure=False)
         try:
@@ -133,4 +133,4 @@ def _version() -> str:
 
 def _other_version(machine: str, found: str | None, wanted: str) -> str:
     has = f"Noticeable {found}" if found else "no Noticeable"
-    return f"--cluster: {machine} has {has}. Install {wanted} there, so that every machine gives the same results."
+    return f"--cluster: {machine} has {has}. Install {wanted} there, so that all machines agree."

@@ -2,23 +2,25 @@
 
 import csv
 import io
+import json
 import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 import fsspec
 import pandas as pd
 import pyarrow as pa
-import pyarrow.csv
 import pyarrow.parquet
 
 from noticeable.support.errors import InputError, unknown_name
+from noticeable.support.fetch import shown
+from noticeable.tables.delimited import HEADER_WITHIN, Delimited, find_header
 from noticeable.tables.json_lines import read_json_lines
 from noticeable.tables.table import Table, header_key
 
@@ -26,10 +28,14 @@ TableSource = str | Path | pd.DataFrame
 TableSources = TableSource | list[TableSource] | list[Path] | tuple[TableSource, ...]
 Wanted = Callable[[set[str]], set[str] | None]
 
-_DELIMITERS = ",\t;|"
-# Titles and notes may fill this many lines above the header.
-_HEADER_WITHIN = 30
-_DAMAGED = (OSError, EOFError, ValueError, csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+MOST_ROWS = 20_000_000
+"""Of a file that is held whole. One that is read in batches may be of any length."""
+BATCH_ROWS = 100_000
+
+_DAMAGED = (
+    *(OSError, EOFError, ValueError, NotImplementedError),
+    *(csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error),
+)
 
 
 def read_table(
@@ -47,22 +53,48 @@ def read_table(
     `wanted` is told which known columns there are, and says which to read: None for all the file's.
     With `skip_damaged`, lines that are no row are listed in the table's `damaged`, and not refused.
     """
+    (table,) = _read(source, _Headers(_origin(source), known, columns or {}, optional, wanted, skip_damaged))
+    return table
+
+
+def read_batches(
+    source: TableSource,
+    known: Collection[str],
+    *,
+    columns: Mapping[str, str] | None = None,
+    wanted: Wanted | None = None,
+) -> Iterator[Table]:
+    """`read_table` in flat memory: one or more parts, whose rows keep the whole table's numbers."""
+    return _read(source, _Headers(_origin(source), known, columns or {}, (), wanted, False, BATCH_ROWS))
+
+
+def folder_of(source: TableSource) -> Path:
+    """What the relative paths in a table start from."""
+    return Path.cwd() if isinstance(source, pd.DataFrame) else Path(source).absolute().parent
+
+
+def _origin(source: TableSource) -> str:
     if not isinstance(source, TableSource):
         raise InputError(f"a table is a path or a pandas DataFrame, not a {type(source).__name__}.")
-    for ours in columns or {}:
-        if ours not in known:
-            raise InputError(f"--column {ours}=…: {unknown_name('column', ours, known)}")
-    origin = "the table" if isinstance(source, pd.DataFrame) else str(source)
-    headers = _Headers(origin, known, columns or {}, optional, wanted, skip_damaged)
+    return "the table" if isinstance(source, pd.DataFrame) else str(source)
+
+
+def _read(source: TableSource, headers: "_Headers") -> Iterator[Table]:
+    for ours in headers.mapped:
+        if ours not in headers.names:
+            raise InputError(f"--column {ours}=…: {unknown_name('column', ours, headers.names)}")
     if isinstance(source, pd.DataFrame):
-        return headers.table_of(source)
+        yield headers.table_of(source)
+        return
     try:
-        return _read_file(Path(source), headers)
+        yield from _read_file(Path(source), headers)
     except InputError:
         raise
-    except UnicodeDecodeError:
-        raise InputError(f"{source}: not UTF-8 text. Save it as UTF-8 CSV or TSV, or as Parquet.") from None
     except _DAMAGED as error:
+        if isinstance(error, UnicodeDecodeError) or "invalid UTF8" in str(error):
+            raise InputError(
+                f"{source}: not UTF-8 text. Save it as UTF-8 CSV or TSV, or as Parquet."
+            ) from None
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{source}: cannot be read as a table ({cause}).") from None
 
@@ -77,6 +109,14 @@ class _Headers:
     optional: Collection[str]
     wanted: Wanted | None
     skip_damaged: bool
+    batch_rows: int | None = None
+
+    def check_length(self, rows: int) -> None:
+        if self.batch_rows is None and rows > MOST_ROWS:
+            raise InputError(
+                f"{self.origin}: it has more than {MOST_ROWS:,} rows, the most that are read at once. "
+                "Keep only the rows that you need."
+            )
 
     def known(self, headers: list[str]) -> dict[str, str]:
         """Our name for each header that has one."""
@@ -120,97 +160,120 @@ class _Headers:
         return Table(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), self.origin, headers, unit="row")
 
 
-def _read_file(path: Path, headers: _Headers) -> Table:
+def _read_file(path: Path, headers: _Headers) -> Iterator[Table]:
     def reopen() -> IO[bytes]:
-        file: IO[bytes] = fsspec.filesystem("file").open(str(path.absolute()), compression="infer")
+        compression = fsspec.utils.infer_compression(path.name.lower())
+        file: IO[bytes] = fsspec.filesystem("file").open(str(path.absolute()), compression=compression)
         return file
 
     suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
     with reopen() as file:
         if suffixes & {".parquet", ".pq"}:
-            return headers.table_of(pyarrow.parquet.read_table(file).to_pandas(ignore_metadata=True))
+            yield from _read_parquet(file, headers)
+            return
         text = io.TextIOWrapper(file, encoding="utf-8-sig")
-        if suffixes & {".jsonl", ".ndjson"}:
-            return _read_json_lines(text, headers)
-        top = list(islice(text, _HEADER_WITHIN))
+        top = list(islice(text, HEADER_WITHIN))
+        if not (start := "".join(top).lstrip()):
+            raise InputError(f"{headers.origin}: the file is empty.")
+        if ".json" in suffixes and start.startswith("["):
+            # A list of rows, as `--json` prints it.
+            yield from _read_json_lines(map(json.dumps, json.loads(start + text.read())), headers, "row")
+            return
+        if suffixes & {".jsonl", ".ndjson", ".json"}:
+            yield from _read_json_lines(chain(top, text), headers, "line")
+            return
     with reopen() as file:
-        return _read_delimited(file, top, headers)
+        yield from _read_delimited(file, find_header(top, headers.known), headers)
 
 
-def _read_json_lines(text: IO[str], headers: _Headers) -> Table:
-    lines = read_json_lines(text, list if headers.wanted else headers.known)
-    if lines.damaged and not (headers.skip_damaged and lines.keys):
-        raise InputError(
-            f"{headers.origin}, line {lines.damaged[0]}: not one JSON object. Correct or remove that line."
-        )
-    if not lines.keys:
+def _read_parquet(file: IO[bytes], headers: _Headers) -> Iterator[Table]:
+    parquet = pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+    headers.check_length(parquet.metadata.num_rows)
+    names = parquet.schema_arrow.names
+    chosen = {names[position]: ours for position, ours in headers.select(names).items()}
+    if headers.batch_rows and parquet.metadata.num_rows:
+        parts = parquet.iter_batches(headers.batch_rows, columns=list(chosen))
+    else:
+        parts = [parquet.read(list(chosen))]
+    first = 1
+    for part in parts:
+        # As floats, long identifiers in a column with gaps would lose their last digits.
+        frame = part.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+        for column in part.schema:
+            if pa.types.is_nested(column.type):
+                frame[column.name] = frame[column.name].map(str, na_action="ignore")
+        frame = frame.rename(columns=chosen).set_axis(pd.RangeIndex(first, first + len(frame)))
+        yield Table(frame, headers.origin, names, unit="row")
+        first += len(frame)
+
+
+def _read_json_lines(text: Iterator[str], headers: _Headers, unit: str) -> Iterator[Table]:
+    keys: list[str] = []
+    before = 0
+
+    def counted(lines: Iterable[str]) -> Iterator[str]:
+        for number, line in enumerate(lines, start=1):
+            if number > MOST_ROWS:
+                headers.check_length(number)
+            yield line
+
+    for first in text:
+        batch = counted(islice(chain([first], text), headers.batch_rows))
+        lines = read_json_lines(batch, list if headers.wanted and not headers.batch_rows else headers.known)
+        if lines.damaged and not (headers.skip_damaged and lines.keys):
+            raise InputError(
+                f"{headers.origin}, {unit} {before + lines.damaged[0]}: not one JSON object. "
+                f"Correct or remove that {unit}."
+            )
+        if keys := list(dict.fromkeys(keys + lines.keys)):
+            chosen = headers.select(keys)
+            frame = lines.frame.reindex(columns=[keys[position] for position in chosen])
+            frame = frame.set_axis(list(chosen.values()), axis=1).set_axis(frame.index + before)
+            yield Table(frame, headers.origin, keys, unit=unit, damaged=lines.damaged)
+        before += headers.batch_rows or 0
+    if not keys:
         raise InputError(f"{headers.origin}: the file is empty.")
-    chosen = headers.select(lines.keys)
-    frame = lines.frame[[lines.keys[position] for position in chosen]].set_axis(list(chosen.values()), axis=1)
-    return Table(frame, headers.origin, lines.keys, unit="line", damaged=lines.damaged)
 
 
-def _read_delimited(file: IO[bytes], top: list[str], headers: _Headers) -> Table:
-    if not "".join(top).strip():
-        raise InputError(f"{headers.origin}: the file is empty.")
-    candidates = [
-        (number, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
-        for number, line in enumerate(top, start=1)
-        for delimiter in _DELIMITERS
-    ]
-    header_line, delimiter, names = max(
-        candidates, key=lambda one: (len(headers.known(one[2])), sum(map(bool, one[2])))
-    )
-    chosen = headers.select(names)
-    blank_lines: list[int] = []
-    ragged: list[pyarrow.csv.InvalidRow] = []
+def _read_delimited(file: IO[bytes], layout: Delimited, headers: _Headers) -> Iterator[Table]:
+    chosen = headers.select(layout.headers)
 
-    def on_ragged(row: pyarrow.csv.InvalidRow) -> str:
-        if re.fullmatch(r"[\s,;|\x1a]*", row.text):
-            blank_lines.append(row.number)
-        else:
-            ragged.append(row)
-        return "skip"
+    def refuse_ragged() -> None:
+        if layout.ragged and not headers.skip_damaged:
+            row = layout.ragged[0]
+            raise InputError(
+                f"{headers.origin}, line {row.number}: {row.actual_columns} fields, where the header has "
+                f"{len(layout.headers)}. Correct or remove that line: {_without_queries(row.text)[:80]!r}"
+            )
 
-    positions = [str(position) for position in range(len(names))]
-    # The header is read again as a row, so that a table with no others is still a table.
-    arrow = pyarrow.csv.read_csv(
-        file,
-        pyarrow.csv.ReadOptions(skip_rows=header_line - 1, column_names=positions, use_threads=False),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=on_ragged,
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(positions, pa.dictionary(pa.int32(), pa.string())),
-            include_columns=[str(position) for position in chosen or [0]],
-        ),
-    )
-    if ragged and not headers.skip_damaged:
-        raise InputError(
-            f"{headers.origin}, line {ragged[0].number}: {ragged[0].actual_columns} fields, where the "
-            f"header has {len(names)}. Correct or remove that line: {ragged[0].text[:80]!r}"
+    def batches() -> Iterator[pa.Table]:
+        blocks: list[pa.RecordBatch] = []
+        rows = 0
+        for block in layout.blocks(file, list(chosen), compact=headers.batch_rows is None):
+            refuse_ragged()
+            if headers.batch_rows and rows >= headers.batch_rows and len(block):
+                yield pa.Table.from_batches(blocks)
+                blocks, rows = [], 0
+            blocks.append(block)
+            rows += len(block)
+            headers.check_length(rows - 1)
+        refuse_ragged()
+        yield pa.Table.from_batches(blocks)
+
+    line = layout.header_line
+    for batch in batches():
+        frame = layout.frame(batch, line).iloc[:, : len(chosen)].set_axis(list(chosen.values()), axis=1)
+        yield Table(
+            frame.iloc[1:] if line == layout.header_line else frame,
+            headers.origin,
+            layout.headers,
+            unit="line",
+            decimal_comma_expected=layout.delimiter == ";",
+            damaged=[row.number for row in layout.ragged],
         )
-    frame = pa.table(list(map(_plain_if_varied, arrow.columns)), arrow.column_names).to_pandas()
-    frame = frame.iloc[:, : len(chosen)].set_axis(list(chosen.values()), axis=1)
-    damaged = [row.number for row in ragged]
-    passed_over = blank_lines + damaged
-    frame.index = pd.RangeIndex(header_line, header_line + len(frame) + len(passed_over)).difference(
-        passed_over
-    )
-    return Table(
-        frame.iloc[1:],
-        headers.origin,
-        names,
-        unit="line",
-        decimal_comma_expected=delimiter == ";",
-        damaged=damaged,
-    )
+        line = int(frame.index[-1]) + 1
 
 
-def _plain_if_varied(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A categorical of a million distinct names or scores is slow to make, and saves nothing."""
-    distinct = sum(len(chunk.dictionary) for chunk in column.chunks)
-    return column.cast(pa.large_string()) if distinct > len(column) / 4 else column
+def _without_queries(line: str) -> str:
+    """A row may hold a signed address."""
+    return re.sub(r"https://\S+", lambda address: shown(address[0]), line)

@@ -8,9 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from noticeable.support.arrays import Indices
 from noticeable.support.errors import InputError
 
+NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 _NO_NUMBER = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
 _FLAGS = {
     **dict.fromkeys(["1", "true", "yes", "t", "y"], "true"),
@@ -45,6 +48,10 @@ class Table:
         tidy = pd.DataFrame({name: _tidy(column) for name, column in frame.items()}, index=frame.index)
         filled = tidy.notna().any(axis=1)
         self._frame = tidy if filled.all() else tidy[filled]
+
+    @property
+    def row_numbers(self) -> Indices:
+        return self._frame.index.to_numpy(np.int64)
 
     @property
     def columns(self) -> list[str]:
@@ -87,11 +94,14 @@ class Table:
         cells = self._frame[column]
         missing = cells.isna()
         if not pd.api.types.is_numeric_dtype(cells):
+            if cells.dtype == "str" and (missing | cells.str.fullmatch(NUMBER)).all():
+                return _floats(cells), missing
             codes, spellings = pd.factorize(cells, use_na_sentinel=False)
             written = pd.Series(spellings.astype("str")).fillna("")
             missing |= written.str.lower().isin(_NO_NUMBER).to_numpy()[codes]
             written = self._with_decimal_points(written, column).str.replace("−", "-")
-            cells = pd.to_numeric(written, errors="coerce").take(codes).set_axis(cells.index)
+            readable = written.str.fullmatch(f"{NUMBER}|[-+]?inf(inity)?", case=False)
+            cells = _floats(written.where(readable)).take(codes).set_axis(cells.index)
         return cells.astype(float), missing
 
     def names(self, column: str) -> "pd.Series[str]":
@@ -159,6 +169,12 @@ def respell(cells: pd.Series, spelling: Callable[[Any], str | None]) -> pd.Serie
         pd.Series([spelling(cell) for cell in distinct.tolist()], dtype="str")
     )
     return pd.Series(pd.Categorical.from_codes(new_codes[codes], spellings), index=cells.index)
+
+
+def _floats(written: "pd.Series[str]") -> "pd.Series[float]":
+    # pandas' own parser can miss the last digit.
+    floats = pa.table({"cells": written})["cells"].cast(pa.float64())
+    return pd.Series(floats.to_numpy().copy(), index=written.index)
 
 
 def _as_text(cell: Any) -> str:

@@ -1,28 +1,92 @@
 """Writing tables, in the format that the file's name asks for."""
 
-from collections.abc import Callable
+import json
+import math
+import os
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import IO, Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 
-from noticeable.support.atomic import write_atomically
 from noticeable.support.errors import InputError
+from noticeable.tables.spreadsheets import guard
 
-_WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
-    ".csv": lambda table: table.to_csv(index=False, lineterminator="\n").encode(),
-    ".tsv": lambda table: table.to_csv(sep="\t", index=False, lineterminator="\n").encode(),
-    ".jsonl": lambda table: table.to_json(orient="records", lines=True, double_precision=15).encode(),
-    ".parquet": lambda table: table.to_parquet(index=False),
+
+def _delimited(parts: Iterator[pd.DataFrame], file: IO[bytes], delimiter: str) -> None:
+    for number, part in enumerate(parts):
+        # With this ending, the writer quotes a lone carriage return too, which would start a new row.
+        text = guard(part).to_csv(sep=delimiter, index=False, header=number == 0, lineterminator="\r\n")
+        pieces = text.split('"')
+        pieces[::2] = [unquoted.replace("\r\n", "\n") for unquoted in pieces[::2]]
+        file.write('"'.join(pieces).encode())
+
+
+def _json_lines(parts: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
+    # pandas' own writer keeps only 15 decimals.
+    for part in parts:
+        for row in part.to_dict("records"):
+            cells = {str(key): _finite(cell) for key, cell in row.items()}
+            file.write(f"{json.dumps(cells, default=str, separators=(',', ':'))}\n".encode())
+
+
+def _finite(cell: Any) -> Any:
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell
+
+
+def _parquet(parts: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
+    first = pa.Table.from_pandas(next(parts), preserve_index=False)
+    with pyarrow.parquet.ParquetWriter(file, first.schema) as writer:
+        writer.write_table(first)
+        for part in parts:
+            writer.write_table(pa.Table.from_pandas(part, first.schema, preserve_index=False))
+
+
+_WRITERS: dict[str, Callable[[Iterator[pd.DataFrame], IO[bytes]], None]] = {
+    ".csv": partial(_delimited, delimiter=","),
+    ".tsv": partial(_delimited, delimiter="\t"),
+    ".jsonl": _json_lines,
+    ".parquet": _parquet,
 }
 
 
-def check_table_name(path: Path) -> None:
+def check_table_name(path: Path, *, inputs: Iterable[object] = ()) -> None:
+    """Call it before the work, so that a bad name costs no time and overwrites no input."""
     if path.suffix.lower() not in _WRITERS:
         raise InputError(
             f"{path}: end the name in one of {', '.join(_WRITERS)}, to say which format to write."
         )
+    if any(isinstance(one, str | Path) and Path(one).resolve() == path.resolve() for one in inputs):
+        raise InputError(
+            f"{path}: it is an input, and would be overwritten. Choose another name for the output."
+        )
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
+    write_batches([table], path)
+
+
+def write_batches(parts: Iterable[pd.DataFrame], path: Path) -> None:
+    """Write one or more frames of the same columns as one table, holding one at a time."""
     check_table_name(path)
-    write_atomically(path, _WRITERS[path.suffix.lower()](table))
+    with _open_atomically(path) as file:
+        _WRITERS[path.suffix.lower()](iter(parts), file)
+
+
+@contextmanager
+def _open_atomically(path: Path) -> Iterator[IO[bytes]]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        with unfinished.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
