@@ -29,7 +29,6 @@ from noticeable.metrics.vector import (
     fma,
     load,
     negated,
-    prefetch,
     splat,
     store,
     where_greater,
@@ -41,8 +40,8 @@ _TWICE_C1, _TWICE_C2 = 2 * (0.01 * WHITE) ** 2, 2 * (0.03 * WHITE) ** 2
 
 _TAPS = gaussian_taps(1.5, RADIUS)
 # Rounded so that they add up to exactly 1 in float32, or a flat area would have a variance.
-_T5, _T4, _T3, _T2, _T1 = (np.rint(_TAPS[:RADIUS] * 2**25) / 2**25).tolist()
-_T0 = 1 - 2 * (_T1 + _T2 + _T3 + _T4 + _T5)
+_WINDOW = (np.rint(_TAPS * 2**25) / 2**25).astype(np.float32)
+_WINDOW[RADIUS] += 1 - _WINDOW.sum(dtype=np.float64)
 
 # A tile of windows, whose four moments stay in the first-level cache between the two passes.
 _ROWS, _COLUMNS = 4, 256
@@ -50,6 +49,9 @@ _ROWS, _COLUMNS = 4, 256
 _MARGIN = 16
 _LINE = _COLUMNS + 2 * _MARGIN
 _MOMENT = _ROWS * _LINE
+
+_Powers = tuple[Vector, Vector]
+_Tile = tuple[_Powers, _Powers, _Powers, _Powers]
 
 
 def blank_weights(rows: int, columns: int) -> Floats:
@@ -115,33 +117,17 @@ def _add_losses(
             for column in range(0, count + _SPAN, LANES):
                 x = min(left + column, width - LANES)
                 at, target = first * width + x, moments + (x - left)
-                for row in range(_SPAN + _ROWS, _SPAN + 2 * _ROWS):
-                    prefetch(address(a) + (at + row * width))
-                    prefetch(address(b) + (at + row * width))
                 _sum_down(address(a) + at, address(b) + at, width, offset, target)
                 _difference_down(address(a) + at, address(b) + at, width, offset, target + 2 * _MOMENT)
             for row in range(y, min(y + _ROWS, bottom)):
                 line, sums = moments + (row - first) * _LINE, address(losses) + row * LANES
                 weight = address(weights) + (min(row, len(weights) - 1) * weights.shape[1] + left)
+                for moment in range(4):
+                    _blur_along(line + moment * _MOMENT, count)
                 loss = splat(0.0, LANES)
                 for x in range(0, count, LANES):
                     loss = fma(_loss(line + x, offset, luminance), load(weight + x, LANES), loss)
                 store(sums, load(sums, LANES) + loss)
-
-
-@inlined
-def _weigh(samples: tuple[Vector, ...]) -> Vector:
-    a, b, c, d, e, centre, f, g, h, i, j = samples
-    return fma(centre, _T0, fma(e + f, _T1, fma(d + g, _T2, fma(c + h, _T3, fma(b + i, _T4, (a + j) * _T5)))))
-
-
-@inlined
-def _store_blurred(v: tuple[Vector, ...], target: Pointer) -> None:
-    """Fourteen rows make four rows of windows."""
-    store(target, _weigh(v[0:11]))
-    store(target + _LINE, _weigh(v[1:12]))
-    store(target + 2 * _LINE, _weigh(v[2:13]))
-    store(target + 3 * _LINE, _weigh(v[3:14]))
 
 
 def _column_pass(term: Callable[[Vector, Vector, np.float32], Vector]) -> Callable[..., None]:
@@ -149,31 +135,32 @@ def _column_pass(term: Callable[[Vector, Vector, np.float32], Vector]) -> Callab
     term = inlined(term)
 
     @inlined
-    def seven_rows(a: Pointer, b: Pointer, stride: int, offset: np.float32) -> tuple[Vector, ...]:
+    def add_row(sums: _Tile, row: int, a: Pointer, b: Pointer, stride: int, offset: np.float32) -> _Tile:
+        value = term(load(a + row * stride, LANES), load(b + row * stride, LANES), offset)
+        powers = value, value * value
         return (
-            term(load(a, LANES), load(b, LANES), offset),
-            term(load(a + stride, LANES), load(b + stride, LANES), offset),
-            term(load(a + 2 * stride, LANES), load(b + 2 * stride, LANES), offset),
-            term(load(a + 3 * stride, LANES), load(b + 3 * stride, LANES), offset),
-            term(load(a + 4 * stride, LANES), load(b + 4 * stride, LANES), offset),
-            term(load(a + 5 * stride, LANES), load(b + 5 * stride, LANES), offset),
-            term(load(a + 6 * stride, LANES), load(b + 6 * stride, LANES), offset),
+            _add_tap(sums[0], row, powers),
+            _add_tap(sums[1], row - 1, powers),
+            _add_tap(sums[2], row - 2, powers),
+            _add_tap(sums[3], row - 3, powers),
         )
 
     @inlined
     def blur_down(a: Pointer, b: Pointer, stride: int, offset: np.float32, target: Pointer) -> None:
-        upper = seven_rows(a, b, stride, offset)
-        lower = seven_rows(a + 7 * stride, b + 7 * stride, stride, offset)
-        _store_blurred(upper + lower, target)
-        _store_blurred(_squared(upper) + _squared(lower), target + _MOMENT)
+        zeros = splat(0.0, LANES), splat(0.0, LANES)
+        sums = zeros, zeros, zeros, zeros
+        # In three loops, so that no test for a row outside a window is left in the compiled code.
+        for row in range(_ROWS - 1):
+            sums = add_row(sums, row, a, b, stride, offset)
+        for row in range(_ROWS - 1, _SPAN + 1):
+            sums = add_row(sums, row, a, b, stride, offset)
+        for row in range(_SPAN + 1, _SPAN + _ROWS):
+            sums = add_row(sums, row, a, b, stride, offset)
+        for row in range(_ROWS):
+            store(target + row * _LINE, sums[row][0])
+            store(target + (row * _LINE + _MOMENT), sums[row][1])
 
     return blur_down
-
-
-@inlined
-def _squared(seven: tuple[Vector, ...]) -> tuple[Vector, ...]:
-    a, b, c, d, e, f, g = seven
-    return a * a, b * b, c * c, d * d, e * e, f * f, g * g
 
 
 _sum_down = _column_pass(lambda a, b, offset: (a - offset) + b)
@@ -181,19 +168,28 @@ _difference_down = _column_pass(lambda a, b, _: a - b)
 
 
 @inlined
-def _along(line: Pointer) -> Vector:
-    a, b, c = load(line, LANES), load(line + 2, LANES), load(line + 4, LANES)
-    d, e, f = load(line + 6, LANES), load(line + 8, LANES), load(line + 10, LANES)
-    return _weigh(
-        (a, between(a, b), b, between(b, c), c, between(c, d), d, between(d, e), e, between(e, f), f)
-    )
+def _add_tap(sums: _Powers, tap: int, powers: _Powers) -> _Powers:
+    if 0 <= tap <= _SPAN:
+        return fma(powers[0], _WINDOW[tap], sums[0]), fma(powers[1], _WINDOW[tap], sums[1])
+    return sums
+
+
+@inlined
+def _blur_along(line: Pointer, count: int) -> None:
+    """In place. Apart from the loss, because one loop for both runs out of registers."""
+    for x in range(0, count, LANES):
+        a, b, c = load(line + x, LANES), load(line + (x + 2), LANES), load(line + (x + 4), LANES)
+        d, e, f = load(line + (x + 6), LANES), load(line + (x + 8), LANES), load(line + (x + 10), LANES)
+        outer = fma(b + e, _WINDOW[2], fma(between(a, b) + between(e, f), _WINDOW[1], (a + f) * _WINDOW[0]))
+        inner = fma(c + d, _WINDOW[4], fma(between(b, c) + between(d, e), _WINDOW[3], outer))
+        store(line + x, fma(between(c, d), _WINDOW[5], inner))
 
 
 @inlined
 def _loss(line: Pointer, offset: np.float32, luminance: bool) -> Vector:
-    mean_s, mean_d = _along(line), _along(line + 2 * _MOMENT)
-    spread_s = fma(negated(mean_s), mean_s, _along(line + _MOMENT))
-    spread_d = fma(negated(mean_d), mean_d, _along(line + 3 * _MOMENT))
+    mean_s, mean_d = load(line, LANES), load(line + 2 * _MOMENT, LANES)
+    spread_s = fma(negated(mean_s), mean_s, load(line + _MOMENT, LANES))
+    spread_d = fma(negated(mean_d), mean_d, load(line + 3 * _MOMENT, LANES))
     spread_d = where_greater(0.0, spread_d, 0.0, spread_d)
     loss = (spread_d + spread_d) / ((spread_s + _TWICE_C2) + spread_d)
     if not luminance:
