@@ -26,7 +26,9 @@ def luma(image: Image) -> Floats:
         image = Image(linear_to_srgb(to_linear(image)).astype(np.float32, copy=False))
     plane = aligned(image.height, image.width)
     scale = np.float32(WHITE / full_scale(image.pixels))
-    _weigh(read_only(image.pixels).reshape(-1), scale, *_weights(image.colour.primaries), plane.reshape(-1))
+    _weigh(
+        read_only(image.pixels).reshape(-1), scale, *luma_weights(image.colour.primaries), plane.reshape(-1)
+    )
     return plane
 
 
@@ -38,7 +40,7 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
 
 
 @cache
-def _weights(primaries: Primaries) -> tuple[np.float32, np.float32]:
+def luma_weights(primaries: Primaries) -> tuple[np.float32, np.float32]:
     """Of red and blue, to the four decimals of BT.709 and BT.2020."""
     red, _, blue = luminance_weights(primaries).round(4).astype(np.float32)
     return red, blue
