@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from noticeable.imaging.samples import strips
 from noticeable.metrics.buffers import Floats
+from noticeable.metrics.compiled import kernel
 
 Result = TypeVar("Result")
 
@@ -25,8 +26,12 @@ def map_strips(task: Callable[[slice], Result], plane: Floats, threads: int) -> 
 
 
 def mix(weights: NDArray[np.float64], planes: Floats) -> Floats:
-    """Weighted sums of the planes, one for each row of `weights`."""
-    return np.asarray(np.einsum("oc,cyx->oyx", weights.astype(np.float32), planes, order="C"))
+    """Weighted sums of three planes, one for each row of `weights`."""
+    mixed = np.empty((len(weights), *planes.shape[1:]), np.float32)
+    first, second, third = (plane.ravel() for plane in planes)
+    for row, target in zip(weights.astype(np.float32), mixed, strict=True):
+        _weigh(row, first, second, third, target.ravel())
+    return mixed
 
 
 def power(values: Floats, exponent: float) -> Floats:
@@ -62,3 +67,10 @@ def _cubic_weights(length: int, new_length: int) -> "csr_array[np.float32]":
     starts = np.arange(new_length + 1) * 2 * reach
     entries = (weights / stretch).astype(np.float32).ravel()
     return csr_array((entries, sources.ravel(), starts), shape=(new_length, length))
+
+
+@kernel
+def _weigh(weights: Floats, first: Floats, second: Floats, third: Floats, target: Floats) -> None:
+    a, b, c = weights[0], weights[1], weights[2]
+    for i in range(target.size):
+        target[i] = a * first[i] + b * second[i] + c * third[i]

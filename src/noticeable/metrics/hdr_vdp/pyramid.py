@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from noticeable.metrics.buffers import Floats
 from noticeable.metrics.compiled import kernel
@@ -54,7 +55,7 @@ def _filter(plane: Floats, taps: Taps, threads: int, step: int = 1) -> Floats:
 
 @kernel
 def _correlate(
-    source: Floats, step: int, offsets: Floats, weights: Floats, line: Floats, result: Floats
+    source: Floats, step: int, offsets: NDArray[np.intp], weights: Floats, line: Floats, result: Floats
 ) -> None:
     for y in range(result.shape[0]):
         target = result[y]

@@ -35,7 +35,7 @@ class Retina:
 
     def respond(self, light: Floats, threads: int, pupil_gain: float = 1) -> Floats:
         """In units of the smallest visible step."""
-        response = np.empty_like(light[0])
+        response = np.empty(light.shape[1:], np.float32)
         cone, rod = self._responses
 
         def fill(rows: slice) -> None:

@@ -1,7 +1,7 @@
 """The filters of the steerable pyramid, with one orientation and with four.
 
-They were designed by Simoncelli and Freeman (1995) and Karasaridis and Simoncelli (1996), whose
-matlabPyrTools calls them sp0 and sp3. Each is given in millionths, for the part that its symmetry leaves free.
+They are Eero Simoncelli's designs sp0 and sp3 (Karasaridis and Simoncelli 1996). Each is given in
+millionths, for the part that its symmetry leaves free.
 """
 
 from collections.abc import Sequence
