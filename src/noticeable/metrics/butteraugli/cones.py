@@ -7,15 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noticeable.imaging.convert import HDR_UNIT_NITS, to_linear
-from noticeable.imaging.image import Colour, Image, Primaries, Transfer
+from noticeable.imaging.image import SRGB, Colour, Image, Primaries, Transfer
 from noticeable.imaging.samples import strips, to_unit
 from noticeable.imaging.transfer import HLG_PEAK_NITS, PQ_PEAK_NITS, linear_to_srgb, srgb_to_linear
 from noticeable.metrics.buffers import Floats
 from noticeable.metrics.butteraugli.arithmetic import PAIR, at_least, logarithm
-from noticeable.metrics.butteraugli.tiles import MARGIN, PITCH, PLANE, Tile, Window
+from noticeable.metrics.butteraugli.tiles import MARGIN, PITCH, PLANE, SMALLEST_SIDE, Tile, Window
 from noticeable.metrics.compiled import inlined, kernel
 from noticeable.metrics.filters.luma import read_only
-from noticeable.metrics.vector import LANES, Pointer, Vector, address, fma, load, load_block_sums, store
+from noticeable.metrics.vector import (
+    LANES,
+    Pointer,
+    Vector,
+    address,
+    fma,
+    load,
+    load_block_sums,
+    look_up,
+    store,
+)
 
 _SDR_WHITE_NITS = 80.0
 _PEAK_NITS = {Transfer.PQ: PQ_PEAK_NITS, Transfer.HLG: HLG_PEAK_NITS}
@@ -35,17 +45,15 @@ class PixelCones:
     """An image at full size. `background`, 0 for black or 1 for the peak white, shows through its alpha."""
 
     def __init__(self, image: Image, background: float) -> None:
-        nits = HDR_UNIT_NITS if image.colour.is_hdr else _SDR_WHITE_NITS
-        primaries, transfer = image.colour.primaries, image.colour.transfer
-        if image.alpha is not None:
-            peak = _PEAK_NITS.get(transfer, nits) / nits
-            image = Image(_blended(image, to_unit(image.alpha), background, peak))
-        elif image.pixels.dtype == np.float32 or transfer is Transfer.HLG:
-            image = Image(to_linear(image))
-        self._pixels = read_only(image.pixels)
-        tabulated = image.pixels.dtype != np.float32
-        self._table = _light_table(transfer, image.pixels.dtype) if tabulated else None
-        self._mix = _mix(primaries if tabulated else Primaries.SRGB, nits)
+        pixels, alpha, colour = image.pixels, image.alpha, image.colour
+        primaries, self._table = Primaries.SRGB, None
+        if alpha is None and pixels.dtype != np.float32 and colour.transfer is not Transfer.HLG:
+            primaries, self._table = colour.primaries, _light_table(colour.transfer, pixels.dtype)
+        elif alpha is not None and pixels.dtype == alpha.dtype == np.uint8 and colour == SRGB:
+            pixels, self._table = pixels + (alpha.astype(np.uint16) << 8)[..., None], _blend_table(background)
+        else:
+            pixels = _light(image, background)
+        self._pixels, self._mix = read_only(pixels), _mix(primaries, _unit_nits(colour))
 
     def fill(self, cones: Floats, tile: Tile, reach: int) -> None:
         corner = (tile.top - MARGIN, tile.left - MARGIN)
@@ -70,15 +78,22 @@ class HalvedCones:
         cones[:, top:bottom, left:right] = from_corner[:, : bottom - top, : right - left]
 
 
-def _blended(image: Image, alpha: Floats, background: float, peak: float) -> Floats:
-    """Linear light. Whatever the image's own curve, libjxl blends in sRGB values of light over `peak`."""
+def _unit_nits(colour: Colour) -> float:
+    return HDR_UNIT_NITS if colour.is_hdr else _SDR_WHITE_NITS
+
+
+def _light(image: Image, background: float) -> Floats:
+    """Linear light. Whatever the image's curve, libjxl blends in sRGB values of the light over its peak."""
     light = to_linear(image)
+    if image.alpha is None:
+        return light
+    peak = _PEAK_NITS[image.colour.transfer] / HDR_UNIT_NITS if image.colour.is_hdr else 1.0
     for rows in strips(light):
-        strip, opacity = light[rows], alpha[rows]
-        strip[opacity <= 0] = background * peak
-        partly = (opacity > 0) & (opacity < 1)
-        weight, values = opacity[partly][:, None], linear_to_srgb(np.clip(strip[partly] / peak, 0, 1))
-        strip[partly] = peak * srgb_to_linear(weight * values + (1 - weight) * background)
+        opacity = to_unit(image.alpha[rows])[..., None]
+        if opacity.min() < 1:
+            values, weight = linear_to_srgb(np.clip(light[rows] / peak, 0, 1)), np.maximum(opacity, 0)
+            blended = peak * srgb_to_linear(weight * values + (1 - weight) * background)
+            np.copyto(light[rows], blended, where=opacity < 1)
     return light
 
 
@@ -86,6 +101,13 @@ def _blended(image: Image, alpha: Floats, background: float, peak: float) -> Flo
 def _light_table(transfer: Transfer, dtype: np.dtype[Any]) -> Floats:
     greys = np.arange(256**dtype.itemsize, dtype=dtype).repeat(3).reshape(1, -1, 3)
     return to_linear(Image(greys, Colour(transfer=transfer)))[0, :, 0].copy()
+
+
+@cache
+def _blend_table(background: float) -> Floats:
+    """The light of 8-bit sRGB, by 256·alpha + sample."""
+    alpha, greys = np.indices((256, 256), np.uint8)
+    return _light(Image(np.dstack([greys] * 3), SRGB, alpha), background)[..., 0].flatten()
 
 
 @cache
@@ -107,10 +129,18 @@ def _absorb(
     """The planes' first sample is the pixel at `corner`. Without a `table`, pixels are linear light."""
     top, bottom, left, right = window
     for y in range(top, bottom):
-        for x in range(left, right):
+        row = address(pixels) + 3 * ((corner[0] + y) * pixels.shape[1] + corner[1])
+        for start in range(left, right, SMALLEST_SIDE):
+            x = min(start, right - SMALLEST_SIDE)
             for channel in range(3):
-                sample = pixels[np.uintp(corner[0] + y), np.uintp(corner[1] + x), channel]
-                cones[channel, np.uintp(y), np.uintp(x)] = sample if table is None else table[sample]
+                if table is None:
+                    for i in range(x, x + SMALLEST_SIDE):
+                        cones[channel, y, np.uintp(i)] = pixels[
+                            corner[0] + y, np.uintp(corner[1] + i), channel
+                        ]
+                else:
+                    target = address(cones) + (channel * PLANE + y * PITCH + x)
+                    look_up(target, address(table), row + (3 * x + channel), 3, SMALLEST_SIDE)
         for x in range(left & -LANES, right, PAIR):
             at = address(cones) + (y * PITCH + x)
             red, green, blue = load(at, PAIR), load(at + PLANE, PAIR), load(at + 2 * PLANE, PAIR)

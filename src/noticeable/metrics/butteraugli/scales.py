@@ -10,12 +10,11 @@ from noticeable.metrics.buffers import Allocate, BufferPool, Floats
 from noticeable.metrics.butteraugli.bands import PLANES, analyse
 from noticeable.metrics.butteraugli.compare import Record, differences, kept_record, passing_record
 from noticeable.metrics.butteraugli.cones import HalvedCones, PixelCones
-from noticeable.metrics.butteraugli.tiles import PITCH, ROWS, Tile, cut
+from noticeable.metrics.butteraugli.tiles import PITCH, ROWS, SMALLEST_SIDE, Tile, cut
 from noticeable.metrics.compiled import kernel
 
 # Each thread holds the planes of a tile.
 _MOST_THREADS = 8
-_SMALLEST_HALF = 8
 _FULL_WEIGHT, _HALF_WEIGHT = np.float32(0.85), np.float32(0.5)
 
 _IMAGE_BUFFERS, _TILE_BUFFERS = BufferPool(), BufferPool()
@@ -30,7 +29,7 @@ class Scales:
     def __init__(self, original: PixelCones, height: int, width: int, *, threads: int, keep: bool) -> None:
         self._threads = min(threads, _MOST_THREADS)
         half = (-(-height // 2), -(-width // 2))
-        self._sizes = [(height, width), half] if min(half) >= _SMALLEST_HALF else [(height, width)]
+        self._sizes = [(height, width), half] if min(half) >= SMALLEST_SIDE else [(height, width)]
         self._original = None if keep else original
         self._kept: dict[Tile, Record] = {}
         if keep:
@@ -43,8 +42,8 @@ class Scales:
         with _IMAGE_BUFFERS.borrow() as allocate:
             maps = [result, *(allocate(*size) for size in self._sizes[1:])]
             originals = self._steps(self._original, allocate) if self._original else [None] * len(maps)
-            for target, *steps in zip(maps, originals, self._steps(encoded, allocate), strict=True):
-                self._each(partial(self._compare, *steps, target), cut(*target.shape))
+            for target, a, b in zip(maps, originals, self._steps(encoded, allocate), strict=True):
+                self._each(partial(self._compare, a, b, target), cut(*target.shape))
             if len(maps) == 2:
                 _join(*maps)
 

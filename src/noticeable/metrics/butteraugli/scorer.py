@@ -11,6 +11,7 @@ from noticeable.imaging.image import Image
 from noticeable.metrics.buffers import BufferPool, Floats
 from noticeable.metrics.butteraugli.cones import PixelCones
 from noticeable.metrics.butteraugli.scales import Scales
+from noticeable.metrics.butteraugli.tiles import SMALLEST_SIDE
 from noticeable.metrics.checks import check_encode, check_original
 from noticeable.metrics.compiled import kernel
 from noticeable.support.errors import InputError
@@ -82,7 +83,7 @@ three_norm = partial(_scorer, _three_norm)
 
 def difference_map(original: Image, encoded: Image, *, threads: int) -> NDArray[np.float32]:
     """The difference at each pixel, of shape (height, width). About 1 is where it starts to show."""
-    check_original(original, smallest_side=8, title="Butteraugli")
+    check_original(original, smallest_side=SMALLEST_SIDE, title="Butteraugli")
     check_encode(original, encoded)
     differences = np.empty((original.height, original.width), np.float32)
     _Mapper(original, threads=threads, reuse=False).fill(encoded, differences)

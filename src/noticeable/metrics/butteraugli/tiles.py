@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 from noticeable.metrics.buffers import Floats
 
+SMALLEST_SIDE = 8
+"""Of an image, and of its half if that is to count."""
 _TALLEST, _WIDEST = 272, 256
 MARGIN = 48
 """The row and column of a plane at which the tile starts. It exceeds the reach of all the filters."""

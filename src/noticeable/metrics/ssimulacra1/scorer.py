@@ -1,4 +1,4 @@
-"""SSIMULACRA 1: SSIM at six scales, with more weight on the worst blocks, rows and columns, and on new edges."""
+"""SSIMULACRA 1: SSIM at six scales, with weight on new edges and on the worst blocks, rows and columns."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
