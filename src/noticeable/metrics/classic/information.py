@@ -18,17 +18,17 @@ _VISUAL_NOISE = 0.4
 _BLOCK = 8 * LANES
 # A direction with less than this share of the largest one's variance holds only rounding.
 _NEGLIGIBLE = 1e-7
-# A variance below this, in the finest band, is the rounding of float32 luma on a flat area or a ramp.
-_FLAT = 1e-9
+# Where the original varies less than this, the gain counts as zero.
+_FLAT = 1e-15
 _EDGE = RADIUS - 1
 _NO_PARENTS = np.empty((0, 0), np.float32)
 
 
 class BandModel:
-    """What the original's `band` alone decides. `level` counts from 0 at the finest."""
+    """What the original's `band` alone decides."""
 
-    def __init__(self, band: Floats, coarser: Floats | None, level: int, threads: int) -> None:
-        self.band, self._flat, self._threads = band, _FLAT * 4**level, threads
+    def __init__(self, band: Floats, coarser: Floats | None, threads: int) -> None:
+        self.band, self._threads = band, threads
         height, width = band.shape
         self._has_parent = coarser is not None
         size = 9 + self._has_parent
@@ -50,7 +50,7 @@ class BandModel:
         """For each SSIM window, up to a factor. `error` is the encode's band less the original's."""
         rows, columns = (length - 2 * RADIUS for length in error.shape)
         weights = blank_weights(rows, columns)
-        arguments = self.band, error, self._strengths, self._variances, self._has_parent, self._flat, weights
+        arguments = self.band, error, self._strengths, self._variances, self._has_parent, weights
         over_rows(_multiply_capacities, arguments, rows, error.size, self._threads)
         inside = weights[:, :columns]
         np.log(inside, out=inside)
@@ -127,12 +127,11 @@ def _multiply_capacities(
     strengths: Floats,
     variances: tuple[float, ...],
     has_parent: bool,
-    flat: float,
     roots: Floats,
     top: int,
     bottom: int,
 ) -> None:
-    """A weight is a sum of logarithms. This gives the eighth root of their product, which float32 can hold."""
+    """A weight is a sum of logarithms. This is the eighth root of the product, which fits float32."""
     columns = band.shape[1] - 2 * RADIUS
     for y in range(top, bottom):
         row = y + RADIUS
@@ -141,8 +140,8 @@ def _multiply_capacities(
         strength, target = strengths[y], roots[y]
         for x in range(columns):
             spread_a, spread_d, shared = _local_moments(a, d, x)
-            slope = shared / spread_a if spread_a > flat else 0.0
-            gain = 1 + slope if spread_a > flat else 0.0
+            slope = shared / spread_a if spread_a > _FLAT else 0.0
+            gain = 1 + slope if spread_a > _FLAT else 0.0
             noise = max(spread_d - slope * shared, 0.0) * (1 / _VISUAL_NOISE)
             signal = (noise + 1 + gain * gain) * strength[x] * (1 / _VISUAL_NOISE)
             product = (1 + noise) + signal * variances[9] if has_parent else 1.0

@@ -23,8 +23,7 @@ class _Weighted:
         self._original, self._threads = original, threads
         *bands, self._coarsest = laplacian_pyramid(original, len(_SHARES))
         self._models = [
-            BandModel(band, coarser, level, threads)
-            for level, (band, coarser) in enumerate(zip(bands, [*bands[1:], None], strict=True))
+            BandModel(band, coarser, threads) for band, coarser in zip(bands, [*bands[1:], None], strict=True)
         ]
 
     def _errors(self, encoded: Floats) -> list[Floats]:
@@ -39,7 +38,7 @@ class IwSsim(_Weighted):
         for model, error in zip(self._models, errors, strict=True):
             weights = model.weights(error)
             bands = model.band, np.add(model.band, error, out=error)
-            means.append(mean_similarity(*bands, self._threads, luminance=False, grey=0, weights=weights))
+            means.append(mean_similarity(*bands, self._threads, luminance=False, weights=weights))
         means.append(precise_similarity(self._coarsest, self._coarsest + coarsest))
         return across_scales(means, _SHARES)
 

@@ -1,10 +1,10 @@
-"""Burt and Adelson's Laplacian pyramid, with the gain of Simoncelli's toolbox: values double at each level."""
+"""Burt and Adelson's Laplacian pyramid. As in Simoncelli's toolbox, values double at each level."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from noticeable.metrics.buffers import Floats
-from noticeable.metrics.compiled import kernel
+from noticeable.metrics.compiled import inlined, kernel
 from noticeable.metrics.filters.separable import correlate
 
 Taps = tuple[NDArray[np.uint32], Floats]
@@ -66,15 +66,16 @@ def _resize(
     for y in range(len(plane)):
         source, target = plane[y], widened[y]
         for x in range(target.size):
-            sides = along[x, 0] * source[columns[x, 0]] + along[x, 2] * source[columns[x, 2]]
-            target[x] = sides + along[x, 1] * source[columns[x, 1]]
+            before, middle, after = source[columns[x, 0]], source[columns[x, 1]], source[columns[x, 2]]
+            target[x] = _mix(before, middle, after, along[x, 0], along[x, 2])
     for y in range(len(result)):
-        first, second, third, target = (
-            widened[rows[y, 0]],
-            widened[rows[y, 1]],
-            widened[rows[y, 2]],
-            result[y],
-        )
-        p, q, r = down[y, 0], down[y, 1], down[y, 2]
+        above, level, below = widened[rows[y, 0]], widened[rows[y, 1]], widened[rows[y, 2]]
+        target, upper, lower = result[y], down[y, 0], down[y, 2]
         for x in range(target.size):
-            target[x] = (p * first[x] + r * third[x]) + q * second[x]
+            target[x] = _mix(above[x], level[x], below[x], upper, lower)
+
+
+@inlined
+def _mix(first: float, middle: float, last: float, first_weight: float, last_weight: float) -> float:
+    """As differences from the middle, so that a flat area stays exactly flat."""
+    return middle + (first_weight * (first - middle) + last_weight * (last - middle))

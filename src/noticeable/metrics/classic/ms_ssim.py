@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 from noticeable.metrics.buffers import Floats
 from noticeable.metrics.classic.windows import mean_similarity
-from noticeable.metrics.filters.luma import WHITE
 from noticeable.metrics.filters.separable import halve
 
 EXPONENTS = (0.0448, 0.2856, 0.3001, 0.2363, 0.1333)
@@ -20,7 +19,7 @@ class MsSsim:
 
     def __call__(self, encoded: Floats) -> float:
         means = [
-            mean_similarity(a, b, self._threads, luminance=a is self._scales[-1], grey=WHITE / 2)
+            mean_similarity(a, b, self._threads, luminance=a is self._scales[-1])
             for a, b in zip(self._scales, _scales(encoded), strict=True)
         ]
         return across_scales(means, EXPONENTS)

@@ -6,7 +6,6 @@ similarity", IEEE Transactions on Image Processing 13(4), 2004.
 
 from noticeable.metrics.buffers import Floats
 from noticeable.metrics.classic.windows import mean_similarity
-from noticeable.metrics.filters.luma import WHITE
 
 
 class Ssim:
@@ -14,4 +13,4 @@ class Ssim:
         self._original, self._threads = original, threads
 
     def __call__(self, encoded: Floats) -> float:
-        return mean_similarity(self._original, encoded, self._threads, luminance=True, grey=WHITE / 2)
+        return mean_similarity(self._original, encoded, self._threads, luminance=True)

@@ -50,6 +50,7 @@ _MARGIN = 16
 _LINE = _COLUMNS + 2 * _MARGIN
 _MOMENT = _ROWS * _LINE
 
+_Offsets = tuple[np.float32, np.float32]
 _Powers = tuple[Vector, Vector]
 _Tile = tuple[_Powers, _Powers, _Powers, _Powers]
 
@@ -60,9 +61,9 @@ def blank_weights(rows: int, columns: int) -> Floats:
 
 
 def mean_similarity(
-    a: Floats, b: Floats, threads: int, *, luminance: bool, grey: float, weights: Floats | None = None
+    a: Floats, b: Floats, threads: int, *, luminance: bool, weights: Floats | None = None
 ) -> float:
-    """The windows' mean, with or without the `luminance` term. The samples lie around `grey`.
+    """The windows' mean, with or without the `luminance` term.
 
     `weights` come from `blank_weights`, with one for each window.
     """
@@ -70,10 +71,13 @@ def mean_similarity(
     if weights is None:
         weights = blank_weights(1, columns)
         weights[:, :columns] = 1
+    # Moments about a typical value cancel less. Any value near it will do.
+    some_a, some_b = a[::32, ::32], b[::32, ::32]
+    offsets = np.mean(some_a + some_b), np.mean(some_a - some_b)
     if rows < _ROWS or a.shape[1] < LANES:
         a, b = (np.pad(plane, ((0, _ROWS), (0, LANES))) for plane in (a, b))
     losses = np.zeros((rows, LANES), np.float32)
-    planes = read_only(a), read_only(b), np.float32(2 * grey)
+    planes = read_only(a), read_only(b), offsets
     over_rows(_add_losses, (*planes, luminance, weights, columns, losses), rows, a.size, threads)
     return 1 - total(losses) / (total(weights) * (rows // len(weights)))
 
@@ -97,7 +101,7 @@ def precise_similarity(a: Floats, b: Floats) -> float:
 def _add_losses(
     a: Floats,
     b: Floats,
-    offset: np.float32,
+    offsets: _Offsets,
     luminance: bool,
     weights: Floats,
     columns: int,
@@ -117,8 +121,8 @@ def _add_losses(
             for column in range(0, count + _SPAN, LANES):
                 x = min(left + column, width - LANES)
                 at, target = first * width + x, moments + (x - left)
-                _sum_down(address(a) + at, address(b) + at, width, offset, target)
-                _difference_down(address(a) + at, address(b) + at, width, offset, target + 2 * _MOMENT)
+                _sum_down(address(a) + at, address(b) + at, width, offsets[0], target)
+                _difference_down(address(a) + at, address(b) + at, width, offsets[1], target + 2 * _MOMENT)
             for row in range(y, min(y + _ROWS, bottom)):
                 line, sums = moments + (row - first) * _LINE, address(losses) + row * LANES
                 weight = address(weights) + (min(row, len(weights) - 1) * weights.shape[1] + left)
@@ -126,7 +130,7 @@ def _add_losses(
                     _blur_along(line + moment * _MOMENT, count)
                 loss = splat(0.0, LANES)
                 for x in range(0, count, LANES):
-                    loss = fma(_loss(line + x, offset, luminance), load(weight + x, LANES), loss)
+                    loss = fma(_loss(line + x, offsets, luminance), load(weight + x, LANES), loss)
                 store(sums, load(sums, LANES) + loss)
 
 
@@ -164,7 +168,7 @@ def _column_pass(term: Callable[[Vector, Vector, np.float32], Vector]) -> Callab
 
 
 _sum_down = _column_pass(lambda a, b, offset: (a - offset) + b)
-_difference_down = _column_pass(lambda a, b, _: a - b)
+_difference_down = _column_pass(lambda a, b, offset: (a - b) - offset)
 
 
 @inlined
@@ -186,7 +190,7 @@ def _blur_along(line: Pointer, count: int) -> None:
 
 
 @inlined
-def _loss(line: Pointer, offset: np.float32, luminance: bool) -> Vector:
+def _loss(line: Pointer, offsets: _Offsets, luminance: bool) -> Vector:
     mean_s, mean_d = load(line, LANES), load(line + 2 * _MOMENT, LANES)
     spread_s = fma(negated(mean_s), mean_s, load(line + _MOMENT, LANES))
     spread_d = fma(negated(mean_d), mean_d, load(line + 3 * _MOMENT, LANES))
@@ -194,6 +198,7 @@ def _loss(line: Pointer, offset: np.float32, luminance: bool) -> Vector:
     loss = (spread_d + spread_d) / ((spread_s + _TWICE_C2) + spread_d)
     if not luminance:
         return loss
-    mean_s, level_d = mean_s + offset, mean_d * mean_d
+    mean_s, mean_d = mean_s + offsets[0], mean_d + offsets[1]
+    level_d = mean_d * mean_d
     dimming = (level_d + level_d) / fma(mean_s, mean_s, level_d + _TWICE_C1)
     return fma(negated(loss), dimming, loss + dimming)

@@ -4,6 +4,8 @@ from functools import partial
 
 import numpy as np
 from av import VideoFrame
+from av.video.plane import VideoPlane
+from numpy.typing import NDArray
 
 from noticeable.imaging.samples import strips
 from noticeable.metrics.buffers import Floats
@@ -30,13 +32,16 @@ vmaf_neg = partial(Vmaf, model=MODELS["vmaf-neg"])
 def as_frame(luma: Floats) -> VideoFrame:
     """A plane with white at 255 as limited-range video. The models do not look at chroma."""
     frame = VideoFrame(luma.shape[1], luma.shape[0], "yuv420p10le")
-    codes, *chroma = (
-        np.frombuffer(memoryview(plane), "<u2").reshape(plane.height, -1) for plane in frame.planes
-    )
+    codes, *chroma = map(samples_of, frame.planes)
     for plane in chroma:
         plane.fill(_NEUTRAL)
     for rows in strips(luma):
         scaled = luma[rows] * np.float32((_WHITE - _BLACK) / 255)
         scaled += np.float32(_BLACK + 0.5)
-        codes[rows, : frame.width] = scaled.clip(0, _TOP, out=scaled)
+        codes[rows] = scaled.clip(0, _TOP, out=scaled)
     return frame
+
+
+def samples_of(plane: VideoPlane) -> NDArray[np.uint16]:
+    """A view of a plane that has more than eight bits."""
+    return np.frombuffer(memoryview(plane), "<u2").reshape(plane.height, -1)[:, : plane.width]

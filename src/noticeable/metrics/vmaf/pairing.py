@@ -2,18 +2,26 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
+from typing import cast
 
+import numpy as np
 from av import VideoFrame
 
+from noticeable.imaging.gamut import apply_matrix
 from noticeable.imaging.image import Image, Transfer
 from noticeable.imaging.viewing import DEFAULT_VIEWING
+from noticeable.metrics.buffers import Floats
 from noticeable.metrics.signals import Signal, to_signal
 from noticeable.metrics.vmaf.frames import Clip, Form
-from noticeable.metrics.vmaf.images import as_frame
+from noticeable.metrics.vmaf.images import as_frame, samples_of
 from noticeable.support.errors import InputError
 
 # Ladders round their sizes: 854×480 and 848×480 both stand for 16:9.
 _SHAPE_TOLERANCE = 0.01
+
+# BT.2100's narrow-range Y′CbCr at 16 bits.
+_ZEROS, _SPANS = 256 * np.array([[16, 128, 128], [219, 224, 224]], np.float32)
+_TO_RGB = np.array([[1, 0, 1.4746], [1, -0.164553, -0.571353], [1, 1.8814, 0]])
 
 
 def paired_frames(original: Clip, encoded: Clip, threads: int) -> Iterator[tuple[VideoFrame, VideoFrame]]:
@@ -68,6 +76,9 @@ def _common_form(original: Clip, encoded: Clip) -> Form:
 def _as_pq(clip: Clip, original: Clip, threads: int) -> Iterator[VideoFrame]:
     """Frames by the route that HDR images take."""
     assert clip.hdr is not None
-    for frame in clip.converted(Form(original.width, original.height, "rgb48le", True, "bt2020"), threads):
-        image = Image(frame.to_ndarray(), clip.hdr)  # type: ignore[arg-type]
-        yield as_frame(to_signal(image, Signal.LUMA, "pq", DEFAULT_VIEWING, bounded=True))  # type: ignore[arg-type]
+    # FFmpeg's own conversion to RGB is half a percent off, which the transfer curves would magnify.
+    form = Form(original.width, original.height, "yuv444p16le", False, "bt2020")
+    for frame in clip.converted(form, threads):
+        codes = np.dstack([samples_of(plane) for plane in frame.planes])
+        image = Image(apply_matrix(_TO_RGB, (codes - _ZEROS) / _SPANS).clip(0, 1), clip.hdr)
+        yield as_frame(cast(Floats, to_signal(image, Signal.LUMA, "pq", DEFAULT_VIEWING, bounded=True)))
