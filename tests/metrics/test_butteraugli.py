@@ -129,6 +129,16 @@ def test_wider_vectors_give_the_same_score(tmp_path):
     assert json.loads(output) == [scores(*pair)[1]] * 2
 
 
+def test_a_later_process_finds_every_kernel_compiled():
+    scores(*images(20, 20))
+    program = (
+        "import logging, numpy, noticeable as nt; logging.basicConfig(level='INFO');"
+        "black = numpy.zeros((20, 20, 3), 'uint8'); nt.score(black, black, metric='butteraugli-3norm')"
+    )
+    output = subprocess.check_output([sys.executable, "-c", program], stderr=subprocess.STDOUT, text=True)
+    assert "Compiling" not in output
+
+
 @pytest.mark.parametrize("value", [1e30, 3e38])
 def test_overflow_is_refused(value):
     grey = np.full((20, 20, 3), 0.5, np.float32)

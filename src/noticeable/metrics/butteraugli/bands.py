@@ -4,7 +4,6 @@ Each blur peels off a band, and leaves the rest for the next.
 """
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -62,28 +61,41 @@ def analyse(
     tile.fill_outside(bands[ACTIVITY], COMPARED_REACH, COMPARED_REACH, math.inf)
 
 
-def _everywhere(step: Callable[[Pointer, Pointer], None]) -> Callable[[Floats, Floats, Window], None]:
-    """Compile a kernel that takes `step` at each place in a window."""
-    compiled_step = inlined(step)
-
-    def walk(rest: Floats, bands: Floats, window: Window) -> None:
-        top, bottom, left, right = window
-        for y in range(top, bottom):
-            for i in range(y * PITCH + (left & -LANES), y * PITCH + right, PAIR):
-                compiled_step(address(rest) + i, address(bands) + i)
-
-    walk.__qualname__ = step.__qualname__
-    return kernel(walk)
+# One loop made by a function could serve all three, but Numba's cache never recognises such a closure.
+@kernel
+def _peel_low(rest: Floats, bands: Floats, window: Window) -> None:
+    for y in range(window[0], window[1]):
+        for i in _across(window, y):
+            _low_step(address(rest) + i, address(bands) + i)
 
 
-@_everywhere
-def _peel_low(rest: Pointer, bands: Pointer) -> None:
+@kernel
+def _peel_middle(rest: Floats, bands: Floats, window: Window) -> None:
+    for y in range(window[0], window[1]):
+        for i in _across(window, y):
+            _middle_step(address(rest) + i, address(bands) + i)
+
+
+@kernel
+def _peel_high(rest: Floats, bands: Floats, window: Window) -> None:
+    for y in range(window[0], window[1]):
+        for i in _across(window, y):
+            _high_step(address(rest) + i, address(bands) + i)
+
+
+@inlined
+def _across(window: Window, y: int) -> range:
+    return range(y * PITCH + (window[2] & -LANES), y * PITCH + window[3], PAIR)
+
+
+@inlined
+def _low_step(rest: Pointer, bands: Pointer) -> None:
     for channel in range(3):
         _put(rest, channel, _get(rest, channel) - _get(bands, LOW + channel))
 
 
-@_everywhere
-def _peel_middle(rest: Pointer, bands: Pointer) -> None:
+@inlined
+def _middle_step(rest: Pointer, bands: Pointer) -> None:
     x, y = _get(bands, MIDDLE), _get(bands, MIDDLE + Y)
     _put(bands, MIDDLE, x - within(x, 0.29))
     _put(bands, MIDDLE + Y, y + within(y, 0.1))
@@ -94,8 +106,8 @@ def _peel_middle(rest: Pointer, bands: Pointer) -> None:
     _put(rest, 0, (_get(rest, 0) - x) * visible)
 
 
-@_everywhere
-def _peel_high(rest: Pointer, bands: Pointer) -> None:
+@inlined
+def _high_step(rest: Pointer, bands: Pointer) -> None:
     """Leaves the activity, not yet blurred, in the first plane of `rest`."""
     x, y = _get(bands, HIGH), _compressed(_get(bands, HIGH + Y), 28.4691806922)
     finest_x, finest_y = _get(rest, 0) - x, _compressed(_get(rest, Y) - y, 5.19175294647) * 2.69313763794

@@ -81,7 +81,7 @@ def _likenesses(
         blocks = _block_means(similarity, 4)
         measures += [(weights.mean[scale], _mean(similarity)), (weights.worst[scale], float(blocks.min()))]
         if scale == 0:
-            edges = 1 - np.maximum(np.abs(b.samples - b.mean) - np.abs(a.samples - a.mean), 0)
+            edges = _free_of_new_edges(a, b, out=similarity)
             measures.append((weights.edges, _mean(edges)))
             measures += [(weights.lines, _bad_line(*lines)) for lines in product((blocks, edges), (0, 1))]
     return measures
@@ -98,9 +98,17 @@ def _similarity(a: _Level, b: _Level) -> Floats:
     return result
 
 
+def _free_of_new_edges(a: _Level, b: _Level, out: Floats) -> Floats:
+    for rows in strips(out):
+        gained = np.abs(b.samples[rows] - b.mean[rows]) - np.abs(a.samples[rows] - a.mean[rows])
+        out[rows] = 1 - np.maximum(gained, 0)
+    return out
+
+
 def _block_means(plane: Floats, side: int) -> Floats:
     """Added in libjxl's order. The last row and column are repeated to fill their blocks."""
-    whole = np.pad(plane, [(0, -length % side) for length in plane.shape], "edge")
+    missing = [(0, -length % side) for length in plane.shape]
+    whole = np.pad(plane, missing, "edge") if np.any(missing) else plane
     total = sum(whole[y::side, x::side] for y, x in product(range(side), repeat=2))
     return np.asarray(total / side**2, np.float32)
 
