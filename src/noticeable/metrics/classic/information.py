@@ -151,7 +151,7 @@ def _multiply_capacities(
 
 
 @inlined
-def _local_moments(a: tuple[Floats, ...], d: tuple[Floats, ...], x: int) -> tuple[float, float, float]:
+def _local_moments(a: tuple[Floats, ...], d: tuple[Floats, ...], x: int) -> tuple[np.floating, ...]:
     """The variances and the covariance over 3×3 from column `x` on, about the centre so that none cancels."""
     sum_a = sum_d = sum_aa = sum_dd = sum_ad = np.float32(0)
     for row in range(3):

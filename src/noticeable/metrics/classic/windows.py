@@ -79,7 +79,7 @@ def mean_similarity(
     losses = np.zeros((rows, LANES), np.float32)
     planes = read_only(a), read_only(b), offsets
     over_rows(_add_losses, (*planes, luminance, weights, columns, losses), rows, a.size, threads)
-    return 1 - total(losses) / (total(weights) * (rows // len(weights)))
+    return float(1 - total(losses) / (total(weights) * (rows // len(weights))))
 
 
 def precise_similarity(a: Floats, b: Floats) -> float:

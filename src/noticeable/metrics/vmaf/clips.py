@@ -11,7 +11,7 @@ from noticeable.support.extras import VIDEO
 CLIP_METRICS = ("vmaf", "vmaf-neg", "vmaf@pq", "vmaf-neg@pq")
 
 _SIGNATURES = {
-    "MP4, QuickTime": rb"....(ftyp|styp|moov|mdat|wide|free|skip)",
+    "MP4 or QuickTime without brands": rb"....mdat|\0...(styp|moov|wide|free|skip)",
     "Matroska, WebM": rb"\x1a\x45\xdf\xa3",
     "AVI": rb"RIFF....AVI ",
     "Y4M": rb"YUV4MPEG2",

@@ -14,6 +14,7 @@ from av.filter import Graph
 from av.video.reformatter import ColorRange
 
 from noticeable.imaging.image import Colour, Primaries, Transfer
+from noticeable.metrics.vmaf.libvmaf import release_filters
 from noticeable.support.errors import InputError
 
 # Code points of ITU-T H.273. The matrices have the names that FFmpeg's scaler gives them.
@@ -50,7 +51,8 @@ class Clip:
         self.full_range = first.color_range == ColorRange.JPEG
         self.matrix = None if self.is_rgb else _MATRICES.get(first.colorspace)
         transfer = _HDR_TRANSFERS.get(first.color_trc)
-        self.hdr = transfer and Colour(_PRIMARIES.get(first.color_primaries, Primaries.BT2020), transfer)
+        primaries = _PRIMARIES.get(first.color_primaries, Primaries.BT2020)
+        self.hdr = None if transfer is None else Colour(primaries, transfer)
 
     def converted(self, form: Form, threads: int) -> Iterator[VideoFrame]:
         """The frames, upright and in `form`. What is in that form already passes untouched."""
@@ -72,9 +74,12 @@ class Clip:
             graph.add("format", form.format),
             graph.add("buffersink"),
         ).configure()
-        for frame in self.frames:
-            graph.vpush(frame)
-            yield graph.vpull()
+        try:
+            for frame in self.frames:
+                graph.vpush(frame)
+                yield graph.vpull()
+        finally:
+            release_filters(graph)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import gc
 import json
 import tempfile
+import traceback
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from fractions import Fraction
@@ -23,14 +24,18 @@ _TICK = Fraction(1)
 
 
 def mean_score(pairs: Pairs, model: str, threads: int) -> float:
-    """`pairs` are an original and its encode, all of one size and planar YUV format. There is at least one."""
+    """There is at least one pair of an original and its encode, all of one size and planar YUV format."""
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "vmaf.json"
         graph = Graph()
         try:
             _compare(graph, pairs, model, threads, log)
+        except BaseException as error:
+            # Or the traceback would keep the filter alive, to complain later that its folder is gone.
+            traceback.clear_frames(error.__traceback__)
+            raise
         finally:
-            _release_filters(graph)
+            release_filters(graph)
             del graph
         mean = json.loads(log.read_bytes())["pooled_metrics"]["vmaf"]["mean"]
     return float("nan" if mean is None else mean)
@@ -72,11 +77,11 @@ def _feed(pairs: Pairs, sources: list[FilterContext], sink: FilterContext) -> No
             sink.pull()
 
 
-def _release_filters(graph: Graph) -> None:
-    """The filter writes its log only when its graph is freed, and PyAV has no call for that.
+def release_filters(graph: Graph) -> None:
+    """Let a graph be freed at once, which ends its threads and makes libvmaf write its log.
 
-    The graph and its filters refer to each other. Collecting that cycle would take as long as scoring an
-    image, and is skipped while another thread collects. So the graph's lists of filters are emptied.
+    PyAV has no call for that, and a graph and its filters refer to each other. Collecting that cycle is slow,
+    and is skipped while another thread collects. So the graph's lists of filters are emptied.
     """
     for held in gc.get_referents(graph):
         if isinstance(held, dict | list):

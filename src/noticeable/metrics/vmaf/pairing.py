@@ -50,7 +50,7 @@ def _check_sizes(original: Clip, encoded: Clip) -> None:
     if across == down == 1:
         return
     # A side that keeps its length means a crop, unless the pixels' shape makes up for the other.
-    stretches = {encoded.pixel_aspect / original.pixel_aspect, 1}
+    stretches = {float(encoded.pixel_aspect / original.pixel_aspect), 1.0}
     if 1 in (across, down):
         stretches.remove(1)
     same_shape = any(abs(across * stretch / down - 1) <= _SHAPE_TOLERANCE for stretch in stretches)
@@ -69,7 +69,7 @@ def _common_form(original: Clip, encoded: Clip) -> Form:
         original.height,
         "yuv420p" if bits == 8 else f"yuv420p{bits}le",
         original.full_range and not original.is_rgb,
-        original.matrix or encoded.matrix or (original.hdr and "bt2020"),
+        original.matrix or encoded.matrix or ("bt2020" if original.hdr else None),
     )
 
 
