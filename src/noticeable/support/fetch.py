@@ -5,12 +5,16 @@ import os
 import random
 import re
 import secrets
+import stat
 import time
 import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 from noticeable.support.cache import cache_path, make_room, mark_used
 from noticeable.support.errors import InputError
+from noticeable.support.parallel import Result
 
 DOWNLOADS_AT_ONCE = 8
 RETRY_SECONDS = (0.25, 1.0, 4.0)
@@ -41,32 +45,63 @@ def locate(path: str, base: Path) -> str:
             raise InputError(f"{shown(path)}: give a local path, or an https:// or s3:// address.")
         return address
     local = base.absolute() / (Path.home() / path[2:] if path.startswith("~/") else path)
-    if not path.isascii() and not local.exists():
+    if not path.isascii() and not os.path.lexists(local):
         # Tables compose their accents, and a file that came from a Mac may have them apart.
         apart = base.absolute() / unicodedata.normalize("NFD", path)
-        return str(apart if apart.exists() else local)
+        return str(apart if os.path.lexists(apart) else local)
     return str(local)
 
 
-def fetch(location: str, *, sha256: str | None = None) -> Path:
+def relocate(path: str, base: Path, folder: Path) -> str:
+    """How a table in `folder` names the file that one in `base` calls `path`."""
+    if is_address(path) or path.startswith("~/") or Path(path).is_absolute():
+        return path
+    parent, name = os.path.split(path)
+    return _way_between(folder.absolute(), base.absolute(), parent) + name
+
+
+@lru_cache(maxsize=4096)
+def _way_between(folder: Path, base: Path, parent: str) -> str:
+    way = Path(os.path.relpath((base / parent).resolve(), folder.resolve())).as_posix()
+    return "" if way == "." else f"{way}/"
+
+
+def version_of(location: str, *, sha256: str | None = None) -> str:
+    """What changes whenever the file does, found without reading it."""
+    expected = _checksum(location, sha256)
+    if not is_address(location):
+        status = _status(location)
+        return f"{expected} {status.st_size}" if expected else f"{status.st_size} {status.st_mtime_ns}"
+    if expected:
+        return expected
+    from noticeable.support import remote
+
+    address = locate(location, Path())
+    # If the server does not say whether the file is the same, it counts as new each time.
+    mark = _retrying(address, lambda: remote.version_of(address)) or secrets.token_hex()
+    return hashlib.sha256(f"{address}\n{mark}".encode()).hexdigest()
+
+
+def fetch(location: str, *, sha256: str | None = None, version: str | None = None) -> Path:
     """A local file with the location's content. Any number of threads and processes may call this.
 
     A download stays for at least `cache.KEPT_SECONDS`: copy it, or fetch it again, to use it later.
+    `version` is what `version_of` has just said, which saves asking the server again.
     """
-    expected = sha256.strip().lower() if sha256 else None
-    if expected and not re.fullmatch("[0-9a-f]{64}", expected):
-        raise InputError(f"{shown(location)}: its sha256 {sha256!r} is not 64 hexadecimal digits.")
+    expected = _checksum(location, sha256)
     if is_address(location):
-        return _fetch_remote(locate(location, Path()), expected)
-    path = Path(location)
-    if not path.is_file():
-        raise InputError(f"{location}: there is no such file. Check the path.")
+        address = locate(location, Path())
+        target = cache_path(expected or version or version_of(address))
+        if mark_used(target) and (not expected or file_sha256(target) == expected):
+            return target
+        return _download(address, target, expected)
+    _status(location)
     try:
-        if expected and (found := file_sha256(path)) != expected:
+        if expected and (found := file_sha256(Path(location))) != expected:
             raise _mismatch(location, found, expected)
     except OSError as error:
         raise InputError(f"{location}: it cannot be read ({error.strerror}).") from None
-    return path
+    return Path(location)
 
 
 def file_sha256(path: Path) -> str:
@@ -74,15 +109,32 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _fetch_remote(address: str, expected: str | None) -> Path:
+def _checksum(location: str, written: str | None) -> str | None:
+    checksum = written.strip().lower() if written else None
+    if checksum and not re.fullmatch("[0-9a-f]{64}", checksum):
+        raise InputError(f"{shown(location)}: its sha256 {written!r} is not 64 hexadecimal digits.")
+    return checksum
+
+
+def _status(location: str) -> os.stat_result:
+    try:
+        status = Path(location).stat()
+    except (FileNotFoundError, ValueError):
+        raise InputError(f"{location}: there is no such file. Check the path.") from None
+    except OSError as error:
+        raise InputError(f"{location}: it cannot be read ({error.strerror}).") from None
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(f"{location}: it is not a file. Check the path.")
+    return status
+
+
+def _retrying(address: str, attempt: Callable[[], Result]) -> Result:
     from noticeable.support.remote import TransferError
 
-    if expected and mark_used(kept := cache_path(expected)) and file_sha256(kept) == expected:
-        return kept
     waits = iter(RETRY_SECONDS)
     while True:
         try:
-            return _download(address, expected)
+            return attempt()
         except TransferError as error:
             if not error.passing:
                 raise InputError(f"{shown(address)}: {error}") from None
@@ -95,25 +147,15 @@ def _fetch_remote(address: str, expected: str | None) -> Path:
         time.sleep(seconds * random.uniform(0.5, 1.5))
 
 
-def _download(address: str, expected: str | None) -> Path:
+def _download(address: str, target: Path, expected: str | None) -> Path:
     from noticeable.support import remote
 
-    if expected:
-        target = cache_path(expected)
-    else:
-        # Without a checksum, a copy is good only while the server says that the file is the same.
-        version = remote.version_of(address)
-        target = cache_path(
-            hashlib.sha256(f"{address}\n{version or secrets.token_hex()}".encode()).hexdigest()
-        )
-        if mark_used(target):
-            return target
     make_room(target)
     partial = target.with_name(f"{secrets.token_hex(8)}.partial")
     try:
         # A second try tells damage on the way from a wrong file.
         for _ in range(2):
-            remote.download(address, partial)
+            _retrying(address, lambda: remote.download(address, partial))
             if not expected or (found := file_sha256(partial)) == expected:
                 break
         else:

@@ -104,9 +104,18 @@ class Table:
             cells = _floats(written.where(readable)).take(codes).set_axis(cells.index)
         return cells.astype(float), missing
 
+    def cells(self, column: str) -> pd.Series:
+        """As they were read: numbers where the file has types, and else text."""
+        return self._frame[column]
+
     def names(self, column: str) -> "pd.Series[str]":
         """Like `text`, for a column of mostly distinct cells: plain strings, and an empty one is missing."""
         cells = self._frame[column]
+        if pd.api.types.is_integer_dtype(cells):
+            return pd.Series(pa.array(cells).cast(pa.large_string()), cells.index, dtype="str")
+        if cells.dtype == np.float32:
+            # Its shortest spelling: 0.1, and not 0.10000000149.
+            cells = pd.Series(cells.to_numpy().astype(str).astype(float), cells.index)
         return cells if cells.dtype == "str" else respell(cells, _text_or_none).astype("str")
 
     def choices(self, column: str, meanings: Mapping[str, str]) -> pd.Series:

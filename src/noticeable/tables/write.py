@@ -27,12 +27,16 @@ def _delimited(parts: Iterator[pd.DataFrame], file: IO[bytes], delimiter: str) -
         file.write('"'.join(pieces).encode())
 
 
-def _json_lines(parts: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
+def json_rows(table: pd.DataFrame) -> Iterator[str]:
     # pandas' own writer keeps only 15 decimals.
+    for row in table.to_dict("records"):
+        cells = {str(key): _finite(cell) for key, cell in row.items()}
+        yield json.dumps(cells, default=str, separators=(",", ":"))
+
+
+def _json_lines(parts: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
     for part in parts:
-        for row in part.to_dict("records"):
-            cells = {str(key): _finite(cell) for key, cell in row.items()}
-            file.write(f"{json.dumps(cells, default=str, separators=(',', ':'))}\n".encode())
+        file.writelines(f"{row}\n".encode() for row in json_rows(part))
 
 
 def _finite(cell: Any) -> Any:

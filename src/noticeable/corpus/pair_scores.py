@@ -1,0 +1,182 @@
+"""One task of scoring many pairs: an original and some of its encodes, on whichever machine runs it."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import TypeVar
+
+from noticeable.imaging.image import Image
+from noticeable.imaging.read import read_image
+from noticeable.imaging.viewing import Viewing
+from noticeable.metrics.metric import ImageScorer
+from noticeable.metrics.registry import get_metric
+from noticeable.support.errors import InputError
+from noticeable.support.fetch import DOWNLOADS_AT_ONCE, fetch, is_address, locate, shown, version_of
+from noticeable.support.parallel import run_tasks
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a score depends on, besides the two files."""
+
+    metrics: tuple[str, ...]
+    viewing: Viewing
+    luminance_scale: float | None
+
+    def label(self, metric: str) -> str:
+        viewing = repr(self.viewing) if get_metric(metric).depends_on_viewing else ""
+        return f"{metric} {_release()} {self.luminance_scale} {viewing}"
+
+
+@dataclass(frozen=True)
+class File:
+    # As the table spells it.
+    path: str | None
+    sha256: str | None
+
+
+@dataclass(frozen=True)
+class Pair:
+    row: int
+    encode: File
+    # What an earlier run found: the two files' `versions`, and the scores by their `Recipe.label`.
+    versions: str = ""
+    scores: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Batch:
+    folder: Path
+    original: File
+    pairs: list[Pair]
+    # For a cluster: the versions of the local files, as the machine that read the table sees them.
+    expected: dict[File, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    row: int
+    versions: str = ""
+    scores: dict[str, float] = field(default_factory=dict)
+    error: str | None = None
+    reused: bool = False
+
+
+def local_versions(batch: Batch) -> dict[File, str]:
+    files = [batch.original, *(pair.encode for pair in batch.pairs)]
+    found = {file: _attempt(_find, file, batch.folder) for file in files if not is_address(file.path or "")}
+    return {file: one.version for file, one in found.items() if isinstance(one, _Found)}
+
+
+def score_batch(recipe: Recipe, batch: Batch) -> list[Outcome]:
+    """A pair that fails has its cause in its outcome, and spoils no other."""
+    _check_same_files(batch)
+    original = _attempt(_find, batch.original, batch.folder)
+    if isinstance(original, InputError):
+        return [Outcome(pair.row, error=f"the original: {original}") for pair in batch.pairs]
+    scorers = _Scorers(recipe, original, reuse=len(batch.pairs) > 1)
+
+    def get(pair: Pair) -> Outcome | tuple[Outcome, _Found, Path]:
+        try:
+            found = _find(pair.encode, batch.folder)
+            versions = hashlib.sha256(f"{original.version} {found.version}".encode()).hexdigest()[:32]
+            scores = pair.scores if versions == pair.versions else {}
+            if all(recipe.label(metric) in scores for metric in recipe.metrics):
+                return Outcome(pair.row, versions, scores, reused=True)
+            return Outcome(pair.row, versions, scores), found, found.fetch()
+        except InputError as error:
+            return Outcome(pair.row, error=str(error))
+
+    remote = any(is_address(pair.encode.path or "") for pair in batch.pairs)
+    # The downloads run ahead of the scoring.
+    arrivals = run_tasks(get, batch.pairs, threads=DOWNLOADS_AT_ONCE) if remote else map(get, batch.pairs)
+    return [one if isinstance(one, Outcome) else scorers.complete(*one) for one in arrivals]
+
+
+@dataclass(frozen=True)
+class _Found:
+    location: str
+    sha256: str | None
+    version: str
+
+    def fetch(self) -> Path:
+        return fetch(self.location, sha256=self.sha256, version=self.version)
+
+
+def _find(file: File, folder: Path) -> _Found:
+    if not file.path:
+        raise InputError("the table gives no path for it. Add one.")
+    location = locate(file.path, folder)
+    return _Found(location, file.sha256, version_of(location, sha256=file.sha256))
+
+
+def _check_same_files(batch: Batch) -> None:
+    for file, expected in batch.expected.items():
+        found = _attempt(_find, file, batch.folder)
+        if isinstance(found, InputError) or found.version != expected:
+            raise InputError(
+                f"{locate(file.path or '', batch.folder)}: a worker has no such file, or a different one. "
+                "Local paths need a disk that every worker has at the same place. "
+                "Otherwise give https:// or s3:// addresses."
+            )
+
+
+class _Scorers:
+    """The original is read, and its share of each metric done, when the first encode needs it."""
+
+    def __init__(self, recipe: Recipe, original: _Found, *, reuse: bool) -> None:
+        self._recipe, self._original, self._reuse = recipe, original, reuse
+        self._image: Image | InputError | None = None
+        self._by_metric: dict[str, ImageScorer | InputError] = {}
+
+    def complete(self, partial: Outcome, encode: _Found, path: Path) -> Outcome:
+        scores, errors = dict(partial.scores), []
+        if self._image is None:
+            self._image = _attempt(lambda: self._read(self._original, self._original.fetch()))
+        if isinstance(self._image, InputError):
+            errors.append(f"the original: {self._image}")
+        elif isinstance(image := _attempt(self._read, encode, path), InputError):
+            errors.append(str(image))
+        else:
+            for metric in self._recipe.metrics:
+                if (label := self._recipe.label(metric)) not in scores:
+                    if isinstance(value := self._score(metric, self._image, image), InputError):
+                        errors.append(str(value))
+                    else:
+                        scores[label] = value
+        return Outcome(partial.row, partial.versions, scores, " ".join(dict.fromkeys(errors)) or None)
+
+    def _score(self, name: str, original: Image, encode: Image) -> float | InputError:
+        if name not in self._by_metric:
+            self._by_metric[name] = _attempt(
+                lambda: get_metric(name).scorer(original, 1, reuse=self._reuse, viewing=self._recipe.viewing)
+            )
+        scorer = self._by_metric[name]
+        return scorer if isinstance(scorer, InputError) else _attempt(scorer, encode)
+
+    def _read(self, file: _Found, path: Path) -> Image:
+        # A slow metric may outlast the download's stay in the cache.
+        path = path if path.exists() else file.fetch()
+        try:
+            return read_image(path, luminance_scale=self._recipe.luminance_scale)
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), shown(file.location))) from None
+
+
+def _attempt(work: Callable[..., Value], *arguments: object) -> Value | InputError:
+    try:
+        return work(*arguments)
+    except InputError as error:
+        return error
+    except MemoryError:
+        return InputError("there is not enough memory to score it.")
+
+
+@cache
+def _release() -> str:
+    return version("noticeable")

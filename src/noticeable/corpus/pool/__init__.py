@@ -1,0 +1,1 @@
+"""Drawing a study from a pool of encodes that is too large to hold in memory."""
