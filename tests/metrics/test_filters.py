@@ -7,6 +7,7 @@ from noticeable.imaging.gamut import apply_matrix, between
 from noticeable.imaging.image import Colour, Image, Primaries, Transfer
 from noticeable.imaging.transfer import srgb_to_linear
 from noticeable.metrics.filters.luma import luma
+from noticeable.metrics.filters.planes import new_plane
 from noticeable.metrics.filters.separable import correlate, halve
 
 SIZES = [(1, 1), (3, 7), (20, 64), (37, 203)]
@@ -68,3 +69,12 @@ def test_halving_repeats_an_odd_edge(size):
     padded = np.pad(plane, [(0, length % 2) for length in size], "edge")
     expected = padded.reshape(len(padded) // 2, 2, -1, 2).mean(axis=(1, 3))
     assert halve(plane) == pytest.approx(expected, rel=1e-6)
+
+
+def test_a_plane_is_lent_again_only_after_its_last_view():
+    view = new_plane(301, 307)[:5].reshape(-1)
+    start = view.ctypes.data
+    other = new_plane(301, 307)
+    assert not np.shares_memory(other, view)
+    del view
+    assert new_plane(301, 307).ctypes.data == start

@@ -4,6 +4,8 @@ A 3×3 neighbourhood of the original's band, with its parent in the next band, i
 vector times a local strength. The encode is the original times a local gain, plus noise.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -151,7 +153,7 @@ def _multiply_capacities(
 
 
 @inlined
-def _local_moments(a: tuple[Floats, ...], d: tuple[Floats, ...], x: int) -> tuple[np.floating, ...]:
+def _local_moments(a: tuple[Floats, ...], d: tuple[Floats, ...], x: int) -> tuple[Any, Any, Any]:
     """The variances and the covariance over 3×3 from column `x` on, about the centre so that none cancels."""
     sum_a = sum_d = sum_aa = sum_dd = sum_ad = np.float32(0)
     for row in range(3):

@@ -9,13 +9,11 @@ difference d, and what is added up is the loss, 1 − SSIM:
 Rounding is then a small fraction of the loss, equal planes give exactly 1, and there are four blurs.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from noticeable.metrics.buffers import Floats
+from noticeable.metrics.buffers import CACHE_LINE, Floats
 from noticeable.metrics.classic.rows import over_rows, rounded_up, total
 from noticeable.metrics.compiled import inlined, kernel
 from noticeable.metrics.filters.luma import WHITE, read_only
@@ -45,10 +43,10 @@ _WINDOW[RADIUS] += 1 - _WINDOW.sum(dtype=np.float64)
 
 # A tile of windows, whose four moments stay in the first-level cache between the two passes.
 _ROWS, _COLUMNS = 4, 256
-# Room on either side of a line for a vector that overhangs it.
-_MARGIN = 16
-_LINE = _COLUMNS + 2 * _MARGIN
+_LINE = _COLUMNS + CACHE_LINE
 _MOMENT = _ROWS * _LINE
+# The latest rows of s and d lie in a ring.
+_KEPT_ROWS = 16
 
 _Offsets = tuple[np.float32, np.float32]
 _Powers = tuple[Vector, Vector]
@@ -74,8 +72,6 @@ def mean_similarity(
     # Moments about a typical value cancel less. Any value near it will do.
     some_a, some_b = a[::32, ::32], b[::32, ::32]
     offsets = np.mean(some_a + some_b), np.mean(some_a - some_b)
-    if rows < _ROWS or a.shape[1] < LANES:
-        a, b = (np.pad(plane, ((0, _ROWS), (0, LANES))) for plane in (a, b))
     losses = np.zeros((rows, LANES), np.float32)
     planes = read_only(a), read_only(b), offsets
     over_rows(_add_losses, (*planes, luminance, weights, columns, losses), rows, a.size, threads)
@@ -110,21 +106,25 @@ def _add_losses(
     bottom: int,
 ) -> None:
     height, width = a.shape
-    scratch = np.zeros(4 * _MOMENT + _MARGIN, np.float32)
+    # An odd number of cache lines, so that the rows do not compete for the same places in the cache.
+    pitch = ((width // CACHE_LINE + 2) | 1) * CACHE_LINE
+    terms, scratch = np.zeros((2, _KEPT_ROWS, pitch), np.float32), np.zeros(4 * _MOMENT, np.float32)
     for y in range(top, bottom, _ROWS):
+        for row in range(y if y == top else y + _SPAN, min(y + _SPAN + _ROWS, height)):
+            _write_terms(a[row], b[row], offsets, terms[0, row % _KEPT_ROWS], terms[1, row % _KEPT_ROWS])
         # Taken inside the loop, because Numba frees an array after its last mention.
-        moments = address(scratch) + _MARGIN
-        # A tile that would overhang the planes is moved back inside.
-        first = min(y, height - _SPAN - _ROWS)
+        moments = address(scratch)
         for left in range(0, columns, _COLUMNS):
             count = min(_COLUMNS, columns - left)
-            for column in range(0, count + _SPAN, LANES):
-                x = min(left + column, width - LANES)
-                at, target = first * width + x, moments + (x - left)
-                _sum_down(address(a) + at, address(b) + at, width, offsets[0], target)
-                _difference_down(address(a) + at, address(b) + at, width, offsets[1], target + 2 * _MOMENT)
+            for term in range(2):
+                source, target = (
+                    address(terms) + (term * _KEPT_ROWS * pitch + left),
+                    moments + 2 * term * _MOMENT,
+                )
+                for x in range(0, count + _SPAN, LANES):
+                    _blur_down(source + x, y, pitch, target + x)
             for row in range(y, min(y + _ROWS, bottom)):
-                line, sums = moments + (row - first) * _LINE, address(losses) + row * LANES
+                line, sums = moments + (row - y) * _LINE, address(losses) + row * LANES
                 weight = address(weights) + (min(row, len(weights) - 1) * weights.shape[1] + left)
                 for moment in range(4):
                     _blur_along(line + moment * _MOMENT, count)
@@ -134,41 +134,40 @@ def _add_losses(
                 store(sums, load(sums, LANES) + loss)
 
 
-def _column_pass(term: Callable[[Vector, Vector, np.float32], Vector]) -> Callable[..., None]:
-    """Compile the blur of a term and of its square, down one vector of columns of a tile."""
-    term = inlined(term)
-
-    @inlined
-    def add_row(sums: _Tile, row: int, a: Pointer, b: Pointer, stride: int, offset: np.float32) -> _Tile:
-        value = term(load(a + row * stride, LANES), load(b + row * stride, LANES), offset)
-        powers = value, value * value
-        return (
-            _add_tap(sums[0], row, powers),
-            _add_tap(sums[1], row - 1, powers),
-            _add_tap(sums[2], row - 2, powers),
-            _add_tap(sums[3], row - 3, powers),
-        )
-
-    @inlined
-    def blur_down(a: Pointer, b: Pointer, stride: int, offset: np.float32, target: Pointer) -> None:
-        zeros = splat(0.0, LANES), splat(0.0, LANES)
-        sums = zeros, zeros, zeros, zeros
-        # In three loops, so that no test for a row outside a window is left in the compiled code.
-        for row in range(_ROWS - 1):
-            sums = add_row(sums, row, a, b, stride, offset)
-        for row in range(_ROWS - 1, _SPAN + 1):
-            sums = add_row(sums, row, a, b, stride, offset)
-        for row in range(_SPAN + 1, _SPAN + _ROWS):
-            sums = add_row(sums, row, a, b, stride, offset)
-        for row in range(_ROWS):
-            store(target + row * _LINE, sums[row][0])
-            store(target + (row * _LINE + _MOMENT), sums[row][1])
-
-    return blur_down
+@inlined
+def _write_terms(a: Floats, b: Floats, offsets: _Offsets, sums: Floats, differences: Floats) -> None:
+    for x in range(a.size):
+        sums[x] = (a[x] - offsets[0]) + b[x]
+        differences[x] = (a[x] - b[x]) - offsets[1]
 
 
-_sum_down = _column_pass(lambda a, b, offset: (a - offset) + b)
-_difference_down = _column_pass(lambda a, b, offset: (a - b) - offset)
+@inlined
+def _blur_down(ring: Pointer, top: int, pitch: int, target: Pointer) -> None:
+    """Blur a term and its square down one vector of columns of a tile."""
+    zeros = splat(0.0, LANES), splat(0.0, LANES)
+    sums = zeros, zeros, zeros, zeros
+    # In three loops, so that no test for a row outside a window is left in the compiled code.
+    for row in range(_ROWS - 1):
+        sums = _add_row(sums, row, ring + (top + row) % _KEPT_ROWS * pitch)
+    for row in range(_ROWS - 1, _SPAN + 1):
+        sums = _add_row(sums, row, ring + (top + row) % _KEPT_ROWS * pitch)
+    for row in range(_SPAN + 1, _SPAN + _ROWS):
+        sums = _add_row(sums, row, ring + (top + row) % _KEPT_ROWS * pitch)
+    for row in range(_ROWS):
+        store(target + row * _LINE, sums[row][0])
+        store(target + (row * _LINE + _MOMENT), sums[row][1])
+
+
+@inlined
+def _add_row(sums: _Tile, row: int, source: Pointer) -> _Tile:
+    value = load(source, LANES)
+    powers = value, value * value
+    return (
+        _add_tap(sums[0], row, powers),
+        _add_tap(sums[1], row - 1, powers),
+        _add_tap(sums[2], row - 2, powers),
+        _add_tap(sums[3], row - 3, powers),
+    )
 
 
 @inlined

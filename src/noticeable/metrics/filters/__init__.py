@@ -1,1 +1,1 @@
-"""What several metrics do to a plane: `luma`, and `separable` filtering and halving."""
+"""What several metrics do to a plane: `luma`, and `separable` filtering and halving, into `planes`."""

@@ -11,8 +11,9 @@ from noticeable.imaging.image import SRGB, Image, Primaries
 from noticeable.imaging.light import luminance_weights
 from noticeable.imaging.samples import full_scale
 from noticeable.imaging.transfer import linear_to_srgb
-from noticeable.metrics.buffers import Floats, aligned
+from noticeable.metrics.buffers import Floats
 from noticeable.metrics.compiled import kernel
+from noticeable.metrics.filters.planes import new_plane
 
 WHITE = 255.0
 
@@ -24,7 +25,7 @@ def luma(image: Image) -> Floats:
     """
     if not image.colour.is_hdr and image.colour != SRGB:
         image = Image(linear_to_srgb(to_linear(image)).astype(np.float32, copy=False))
-    plane = aligned(image.height, image.width)
+    plane = new_plane(image.height, image.width)
     scale = np.float32(WHITE / full_scale(image.pixels))
     _weigh(
         read_only(image.pixels).reshape(-1), scale, *luma_weights(image.colour.primaries), plane.reshape(-1)

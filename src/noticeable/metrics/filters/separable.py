@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from noticeable.metrics.buffers import Floats, aligned
 from noticeable.metrics.compiled import kernel
 from noticeable.metrics.filters.luma import read_only
+from noticeable.metrics.filters.planes import new_plane
 from noticeable.metrics.vector import LANES, address, fma, load, splat, store
 
 Edge = Literal["valid", "constant", "edge", "reflect", "symmetric", "wrap"]
@@ -40,7 +41,7 @@ def correlate(plane: Floats, taps: ArrayLike, edge: Edge, *, step: int = 1) -> F
 
 def halve(plane: Floats) -> Floats:
     """The means of blocks of 2×2. An odd last row or column is repeated."""
-    result = aligned(*(-(-length // 2) for length in plane.shape))
+    result = new_plane(*(-(-length // 2) for length in plane.shape))
     _halve(read_only(plane), result)
     return result
 
