@@ -1,8 +1,9 @@
-"""`noticeable score --manifest`: one core against two, the cost of a megapixel, and memory as the table grows.
+"""`noticeable score --manifest`: one core against two, the cost of a megapixel, and memory by table length.
 
 python benchmarks/many_pairs.py IMAGES [--repeat 20] [--rows 10000 100000]
 
-The encodes are JPEG, WebP and AVIF at four qualities of each PNG under IMAGES. The speed-up needs an idle machine.
+The encodes are JPEG, WebP and AVIF at four qualities of each PNG under IMAGES.
+The speed-up needs an idle machine.
 """
 
 import argparse
@@ -56,10 +57,8 @@ def measure(folder: Path, images: Path, repeat: int, lengths: list[int]) -> None
     print(f"{len(rows):,} pairs, {megapixels:,.0f} megapixels")
     costs = {cores: score(folder, rows, cores) for cores in ((1, 2) if rows else ())}
     for cores, cost in costs.items():
-        speed_up = costs[1].seconds / cost.seconds
-        print(
-            f"{cores} cores: {cost}, {1000 * cost.cpu_seconds / megapixels:.1f} ms of CPU a megapixel, {speed_up:.2f}×"
-        )
+        speed_up, each = costs[1].seconds / cost.seconds, 1000 * cost.cpu_seconds / megapixels
+        print(f"{cores} cores: {cost}, {each:.1f} ms of CPU a megapixel, {speed_up:.2f}×")
     for length in lengths:
         # Distinct spellings of one 16×16 file, for the same reason.
         names = ("".join(["./", ".//"][int(bit)] for bit in f"{row:b}") + "tiny.png" for row in range(length))

@@ -37,6 +37,15 @@ def run_tasks(
         yield from stream_tasks(pool, task, items, lambda: count)
 
 
+def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Make each item on another thread while the caller works on the one before."""
+    with ThreadPoolExecutor(1) as pool:
+        coming: Future[list[Item]] = pool.submit(list, islice(items, 1))
+        while arrived := coming.result():
+            coming = pool.submit(list, islice(items, 1))
+            yield from arrived
+
+
 def stream_tasks(
     executor: Executor, task: Callable[[Item], Result], items: Iterable[Item], threads: Callable[[], int]
 ) -> Iterator[Result]:

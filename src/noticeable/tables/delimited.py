@@ -73,7 +73,8 @@ def find_header(top: list[str], known: Callable[[list[str]], Sized]) -> Delimite
 
 def _plain_if_varied(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """A categorical of a million distinct names or scores is slow to make, and saves nothing."""
-    if not pa.types.is_dictionary(column.type):
-        return column
-    distinct = sum(len(chunk.dictionary) for chunk in column.chunks)
-    return column.cast(pa.large_string()) if distinct > len(column) / 4 else column
+    if pa.types.is_dictionary(column.type):
+        if sum(len(chunk.dictionary) for chunk in column.chunks) <= len(column) / 4:
+            return column
+        column = column.cast(pa.large_string())
+    return pa.chunked_array([column.combine_chunks()])

@@ -11,13 +11,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import fsspec
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
+from noticeable.support.arrays import Indices
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.support.fetch import shown
 from noticeable.tables.delimited import HEADER_WITHIN, Delimited, find_header
@@ -62,10 +64,13 @@ def read_batches(
     known: Collection[str],
     *,
     columns: Mapping[str, str] | None = None,
-    wanted: Wanted | None = None,
+    only: Indices | None = None,
 ) -> Iterator[Table]:
-    """`read_table` in flat memory: one or more parts, whose rows keep the whole table's numbers."""
-    return _read(source, _Headers(_origin(source), known, columns or {}, (), wanted, False, BATCH_ROWS))
+    """`read_table` in flat memory: one or more parts, whose rows keep the whole table's numbers.
+
+    With `only`, the parts hold just the rows of those numbers.
+    """
+    return _read(source, _Headers(_origin(source), known, columns or {}, (), None, False, BATCH_ROWS, only))
 
 
 def folder_of(source: TableSource) -> Path:
@@ -110,6 +115,11 @@ class _Headers:
     wanted: Wanted | None
     skip_damaged: bool
     batch_rows: int | None = None
+    only: Indices | None = None
+
+    def table(self, frame: pd.DataFrame, headers: list[str], **options: Any) -> Table:
+        rows = frame if self.only is None else frame[np.isin(frame.index, self.only)]
+        return Table(rows, self.origin, headers, **options)
 
     def check_length(self, rows: int) -> None:
         if self.batch_rows is None and rows > MOST_ROWS:
@@ -157,7 +167,7 @@ class _Headers:
         headers = [str(header) for header in frame.columns]
         chosen = self.select(headers)
         frame = frame.iloc[:, list(chosen)].set_axis(list(chosen.values()), axis=1)
-        return Table(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), self.origin, headers, unit="row")
+        return self.table(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), headers, unit="row")
 
 
 def _read_file(path: Path, headers: _Headers) -> Iterator[Table]:
@@ -203,7 +213,7 @@ def _read_parquet(file: IO[bytes], headers: _Headers) -> Iterator[Table]:
             if pa.types.is_nested(column.type):
                 frame[column.name] = frame[column.name].map(str, na_action="ignore")
         frame = frame.rename(columns=chosen).set_axis(pd.RangeIndex(first, first + len(frame)))
-        yield Table(frame, headers.origin, names, unit="row")
+        yield headers.table(frame, names, unit="row")
         first += len(frame)
 
 
@@ -219,7 +229,7 @@ def _read_json_lines(text: Iterator[str], headers: _Headers, unit: str) -> Itera
 
     for first in text:
         batch = counted(islice(chain([first], text), headers.batch_rows))
-        lines = read_json_lines(batch, list if headers.wanted and not headers.batch_rows else headers.known)
+        lines = read_json_lines(batch, list if headers.wanted else headers.known)
         if lines.damaged and not (headers.skip_damaged and lines.keys):
             raise InputError(
                 f"{headers.origin}, {unit} {before + lines.damaged[0]}: not one JSON object. "
@@ -229,7 +239,7 @@ def _read_json_lines(text: Iterator[str], headers: _Headers, unit: str) -> Itera
             chosen = headers.select(keys)
             frame = lines.frame.reindex(columns=[keys[position] for position in chosen])
             frame = frame.set_axis(list(chosen.values()), axis=1).set_axis(frame.index + before)
-            yield Table(frame, headers.origin, keys, unit=unit, damaged=lines.damaged)
+            yield headers.table(frame, keys, unit=unit, damaged=lines.damaged)
         before += headers.batch_rows or 0
     if not keys:
         raise InputError(f"{headers.origin}: the file is empty.")
@@ -263,9 +273,8 @@ def _read_delimited(file: IO[bytes], layout: Delimited, headers: _Headers) -> It
     line = layout.header_line
     for batch in batches():
         frame = layout.frame(batch, line).iloc[:, : len(chosen)].set_axis(list(chosen.values()), axis=1)
-        yield Table(
+        yield headers.table(
             frame.iloc[1:] if line == layout.header_line else frame,
-            headers.origin,
             layout.headers,
             unit="line",
             decimal_comma_expected=layout.delimiter == ";",

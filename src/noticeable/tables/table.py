@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from noticeable.support.arrays import Indices
 from noticeable.support.errors import InputError
@@ -202,10 +203,29 @@ def _tidy(cells: pd.Series) -> pd.Series:
         return cells
     if cells.dtype != "str":
         return respell(cells, _text_or_none)
+    if _is_plain(cells):
+        return cells
     text = cells.str.strip()
     if (accented := text.notna() & ~text.str.isascii()).any():
         text = text.mask(accented, text[accented].str.normalize("NFC"))
     return text.mask(text == "")
+
+
+def _is_plain(cells: "pd.Series[str]") -> bool:
+    """Whether every cell is filled with ASCII that needs no trimming, which is quick to see."""
+    ends, data = text_bytes(cells)
+    if not (len(cells) and np.diff(ends).all()):
+        return False
+    return bool(data.max() < 128 and min(data[ends[:-1]].min(), data[ends[1:] - 1].min()) > ord(" "))
+
+
+def text_bytes(cells: pd.Series) -> tuple[Indices, NDArray[np.uint8]]:
+    """Where each cell starts and the last one ends, and their UTF-8."""
+    text = pa.table({"cells": cells.astype("str")})["cells"].cast(pa.large_string())
+    text = text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()
+    _, offsets, data = text.buffers()
+    ends = np.frombuffer(offsets, np.int64)[text.offset : text.offset + len(text) + 1]
+    return ends, np.frombuffer(data or b"", np.uint8)
 
 
 def _text_or_none(cell: Any) -> str | None:

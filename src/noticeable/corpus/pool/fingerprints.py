@@ -5,11 +5,11 @@ Two of ten million names share a fingerprint about once in 400,000 tables.
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
 from noticeable.support.arrays import Indices, Mask
+from noticeable.tables.table import text_bytes
 
 Prints = NDArray[np.uint64]
 EMPTY = 0
@@ -20,10 +20,7 @@ def fingerprints(cells: pd.Series) -> Prints:
     if pd.api.types.is_numeric_dtype(cells):
         prints = pd.util.hash_array(cells.to_numpy(float, na_value=np.nan))
     else:
-        text = pa.table({"cells": cells.astype("str")})["cells"].cast(pa.large_string()).combine_chunks()
-        _, offsets, data = text.buffers()
-        ends = np.frombuffer(offsets, np.int64)[text.offset : text.offset + len(text) + 1]
-        prints = _hash_text(ends, np.frombuffer(data or b"", np.uint8))
+        prints = _hash_text(*text_bytes(cells))
     return np.where(cells.isna(), np.uint64(EMPTY), prints)
 
 
@@ -55,6 +52,9 @@ class Names:
         self._parts: list[pd.Series] = []
 
     def add(self, prints: Prints, cells: pd.Series) -> None:
+        # In order, the look-up stays in the processor's cache.
+        if self._parts and among(np.sort(prints), self._seen).all():
+            return
         unseen = np.flatnonzero(~among(prints, self._seen))
         new, first = np.unique(prints[unseen], return_index=True)
         self._seen = np.insert(self._seen, self._seen.searchsorted(new), new)

@@ -15,6 +15,7 @@ from noticeable.corpus.pool.fingerprints import EMPTY, Names, Prints, among, com
 from noticeable.corpus.pool.request import TEXT_FIELDS, Request
 from noticeable.support.arrays import Floats, Indices
 from noticeable.support.errors import InputError, unknown_name
+from noticeable.support.parallel import one_ahead
 from noticeable.tables.names import ORIGINAL
 from noticeable.tables.read import TableSource, folder_of, read_batches
 from noticeable.tables.table import Table, header_key
@@ -51,7 +52,9 @@ class Source:
 
     def summarise(self, *, taken: Collection[str] = (), only_keys: Prints | None = None) -> Summary:
         """Fields in `taken` come from the other table. With the sorted `only_keys`, only such rows count."""
-        parts: dict[str, list[NDArray[Any]]] = defaultdict(list)
+        # These grow in place. Joining a list of parts would hold each column twice.
+        parts: dict[str, bytearray] = defaultdict(bytearray)
+        types = {}
         kept_rows = 0
         for table in self._batches():
             if not parts:
@@ -65,7 +68,8 @@ class Source:
                     {name: cells[wanted] for name, cells in summary.items()},
                 )
             for name, cells in (summary | self._describe(table)).items():
-                parts[name].append(cells)
+                parts[name] += cells.tobytes()
+                types[name] = cells.dtype
             kept_rows += len(table.row_numbers)
             if self._kept is not None and kept_rows <= _KEPT_ROWS:
                 self._kept.append(table)
@@ -73,16 +77,13 @@ class Source:
                 self._kept = None
         if not self.length:
             raise InputError(f"{self.first.origin}: it has a header and no rows.")
-        return {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+        return {name: np.frombuffer(cells, types[name]) for name, cells in parts.items()}
 
     def rows(self, numbers: Indices) -> list[Table]:
         """The parts of the table that hold these rows, which `cells` reads."""
-        parts, last = [], numbers.max(initial=0)
-        for table in self._kept or self._batches():
-            parts.append(_rows_of(table, np.isin(table.row_numbers, numbers)))
-            if table.row_numbers.max(initial=0) >= last:
-                break
-        return parts
+        if self._kept is None:
+            return list(self._batches(np.unique(numbers)))
+        return [_rows_of(table, np.isin(table.row_numbers, numbers)) for table in self._kept]
 
     def cells(self, parts: list[Table], numbers: Indices, fields: Collection[str]) -> pd.DataFrame:
         def read(table: Table, field: str) -> pd.Series:
@@ -105,8 +106,8 @@ class Source:
     def _column(self, header: str) -> str:
         return self._spelling[header_key(header)]
 
-    def _batches(self) -> Iterator[Table]:
-        for table in read_batches(self._table, list(self._spelling.values())):
+    def _batches(self, only: Indices | None = None) -> Iterator[Table]:
+        for table in one_ahead(read_batches(self._table, list(self._spelling.values()), only=only)):
             for header, pattern in self._request.patterns.items():
                 if table.has(self._column(header)):
                     table = self._with_groups(table, table.names(self._column(header)), pattern)
