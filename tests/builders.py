@@ -5,6 +5,7 @@ import pandas as pd
 import tomlkit
 from PIL import Image
 
+from noticeable.imaging import image
 from noticeable.sampling.sampler import Sampler
 from noticeable.sampling.simulated import SimulatedObserver
 
@@ -16,6 +17,13 @@ def picture(seed, width=96, height=72):
     rng = np.random.default_rng(seed)
     blocks = rng.integers(30, 226, (height // 6 + 1, width // 6 + 1, 3)).repeat(6, 0).repeat(6, 1)
     return (blocks[:height, :width] + rng.integers(-6, 7, (height, width, 1))).astype(np.uint8)
+
+
+def hdr_picture(seed, width=96, height=72):
+    """The same as ten-bit Rec. 2100 PQ, from 0.3 to 1,400 cd/m²."""
+    fine = np.random.default_rng(seed).integers(0, 3, (height, width, 3))
+    codes = picture(seed, width, height).astype(int) * 3 + fine + 30
+    return image.Image(np.rint(codes * (65535 / 1023)).astype(np.uint16), image.REC2100_PQ)
 
 
 def save_picture(path, pixels):

@@ -1,12 +1,17 @@
+import logging
 import os
 import shutil
+from functools import cache
+from itertools import count
 from pathlib import Path
 
 import pytest
-from builders import picture, save_picture
+from builders import hdr_picture, picture, save_picture
 
 import noticeable as nt
 from noticeable.cli.app import main
+
+pytest_plugins = ["servers"]
 
 
 @pytest.fixture(scope="session")
@@ -29,16 +34,43 @@ def images(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def _prepared(images, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("prepared")
-    nt.prepare(images, folder)
+def hdr_images(tmp_path_factory):
+    """Two small Rec. 2100 PQ pictures."""
+    folder = tmp_path_factory.mktemp("hdr-images")
+    for seed, name in enumerate(["one.png", "two.png"]):
+        nt.write_image(hdr_picture(seed), folder / name)
     return folder
 
 
+@pytest.fixture(scope="session")
+def _prepare_once(tmp_path_factory):
+    @cache
+    def prepare(source, settings):
+        folder = tmp_path_factory.mktemp("prepared")
+        (folder / "study.toml").write_text(settings, encoding="utf-8")
+        nt.prepare(source, folder)
+        return folder
+
+    return prepare
+
+
 @pytest.fixture
-def study(_prepared, tmp_path):
-    """A prepared study of `images` without answers. It is a copy, so every test shows that studies move."""
-    return Path(shutil.copytree(_prepared, tmp_path / "study"))
+def study_with(images, hdr_images, _prepare_once, tmp_path):
+    """Gives a prepared study with these settings. It is a copy, so every test shows that studies move."""
+    numbers = count()
+
+    def copy(settings="", *, hdr=False):
+        settings = f'metrics = ["ssimulacra2"]\n{settings}' if hdr else settings
+        prepared = _prepare_once(hdr_images if hdr else images, settings)
+        return Path(shutil.copytree(prepared, tmp_path / f"study{next(numbers) or ''}"))
+
+    return copy
+
+
+@pytest.fixture
+def study(study_with):
+    """A solo study of pairs from `images`, without answers."""
+    return study_with()
 
 
 @pytest.fixture
@@ -46,6 +78,7 @@ def command(monkeypatch, capsys):
     """Runs the command line in this process, and gives its exit code, output and error output."""
 
     def run(*arguments):
+        monkeypatch.setattr(logging.getLogger("noticeable"), "handlers", [])
         monkeypatch.setattr("sys.argv", ["noticeable", *map(str, arguments)])
         with pytest.raises(SystemExit) as stopped:
             main()

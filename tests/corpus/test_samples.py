@@ -34,14 +34,14 @@ def test_drawing_again_gives_the_same_files(samples, tmp_path):
         assert (tmp_path / path.parent.name / path.name).read_bytes() == path.read_bytes()
 
 
-@pytest.mark.parametrize("name", CODECS)
+@pytest.mark.parametrize("name", ["jpeg", "webp", "avif", "jxl"])
 def test_the_default_ladder_visibly_damages_every_sample(samples, name):
     codec = CODECS[name]
     for path in samples:
         pixels = read_image(path).pixels[128:384, 160:480]
         score = get_metric("ssimulacra2").scorer(from_array(pixels), threads=1)
         mildest, middle, worst = (
-            score(from_array(codec.decode(codec.encode(pixels, quality))))
+            score(codec.decode(codec.encode(from_array(pixels), quality), from_array(pixels)))
             for quality in codec.default_qualities
         )
         assert mildest > middle > worst, path.name

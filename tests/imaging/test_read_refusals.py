@@ -92,7 +92,10 @@ def test_a_header_that_claims_billions_of_pixels(refusal):
     ("content", "cause"),
     [
         (b"", "empty"),
-        (b"\0\0\0\1Bud1 a folder's settings", "not a PNG, JPEG, WebP, AVIF, JPEG XL, TIFF or PPM image"),
+        (
+            b"\0\0\0\1Bud1 a folder's settings",
+            "not a PNG, JPEG, WebP, AVIF, JPEG XL, TIFF, OpenEXR, Radiance or PPM image",
+        ),
         (by_pillow(noise(), "GIF"), "not a PNG"),
         (b"P5 8 8 100\n" + bytes([101] * 64), "exceeds the maximum"),
         (b"P5\r\n8 8\r\n255\r\n" + bytes(64), "longer than its header says"),

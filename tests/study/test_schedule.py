@@ -6,7 +6,7 @@ from builders import edit_settings
 import noticeable as nt
 from noticeable.sampling.sampler import Sampler
 from noticeable.study import catalogue
-from noticeable.study.observations import Telemetry, Viewing
+from noticeable.study.observations import Arrival, Reply
 from noticeable.workflows.serve import open_service
 
 
@@ -26,8 +26,8 @@ def samplers(monkeypatch):
 def judge(service, session, count):
     trials = []
     for index in range(count):
-        trials.append(service.upcoming(session)[0])
-        service.answer(trials[-1].trial, ("left", "right", "tie")[index % 3], Telemetry())
+        trials.append(service.upcoming(session).trials[0])
+        service.answer(trials[-1].trial, Reply(choice=("left", "right", "tie")[index % 3]))
     return trials
 
 
@@ -44,10 +44,10 @@ def standing(service):
 def test_the_sampler_knows_just_the_answers_that_stand_and_is_never_rebuilt(study, samplers):
     with open_service(study, rng=random.Random(0)) as one, open_service(study, rng=random.Random(1)) as other:
         assert len(samplers) == 2
-        session, elsewhere = one.start_session(Viewing()), other.start_session(Viewing())
+        session, elsewhere = one.start_session(Arrival()).session, other.start_session(Arrival()).session
         trials = judge(one, session, 70)
         assert {trial.kind for trial in trials} == {"training", "question", "trap", "repeat"}
-        one.answer(trials[-1].trial, "left", Telemetry())
+        one.answer(trials[-1].trial, Reply(choice="left"))
         for undone in {trial.kind: trial for trial in trials}.values():
             one.undo(undone.trial)
             one.undo(undone.trial)
@@ -67,7 +67,7 @@ def test_a_cleared_simulation_leaves_nothing_in_the_sampler(study, samplers, com
     with open_service(study) as service:
         command("simulate", study, "--clear")
         samplers.clear()
-        service.upcoming(service.start_session(Viewing()))
+        service.upcoming(service.start_session(Arrival()).session)
         assert samplers[0].estimate()["jnd"].count() == 4
 
 

@@ -3,7 +3,8 @@ import sqlite3
 import pytest
 
 import noticeable as nt
-from noticeable.study.settings import Settings, read_settings, write_settings
+from noticeable.study.settings.file import read_settings, write_settings
+from noticeable.study.settings.model import Settings
 
 
 def test_writing_spells_out_the_defaults_and_keeps_comments(tmp_path):
@@ -15,7 +16,7 @@ def test_writing_spells_out_the_defaults_and_keeps_comments(tmp_path):
     write_settings(path, settings)
     text = path.read_text(encoding="utf-8")
     assert all(part in text for part in ("# Ours", "# short", "synthetic_votes = 200", "jpeg = ["))
-    assert read_settings(path) == settings != Settings()
+    assert read_settings(path) == settings != Settings.completed({}, "")
 
 
 @pytest.mark.parametrize(

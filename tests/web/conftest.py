@@ -6,11 +6,12 @@ import pytest
 
 
 @pytest.fixture
-def serve(study):
-    """Starts real servers on `study`. Each call gives a client, whose `server` is the process."""
+def serve(request):
+    """Starts real servers on a study, by default the `study`. Each call gives a client, whose `server` is the process."""
     clients = []
 
-    def start():
+    def start(study=None):
+        study = study or request.getfixturevalue("study")
         command = [sys.executable, "-m", "noticeable", "serve", study, "--port", "0"]
         server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         client = httpx.Client(base_url=server.stdout.readline().strip(), trust_env=False, timeout=120)

@@ -116,7 +116,7 @@ def test_bad_requests_are_refused_and_store_nothing(study, serve):
     assert answer(client, {"trial": "unknown"}).status_code == 404
     assert answer(client, trial, "up").status_code == 422
     assert "Did you mean 'toggles'" in answer(client, trial, telemetry={"togles": 1}).json()["detail"]
-    assert client.post("/api/sessions", json={"simulated": True}).status_code == 422
+    assert client.post("/api/sessions", json={"simulate": True}).status_code == 422
     assert (
         client.post("/api/sessions", json={}, headers={"Origin": "http://other.example"}).status_code == 403
     )

@@ -8,6 +8,7 @@ from PIL import Image
 
 import noticeable as nt
 from noticeable.imaging.codecs import get_codec
+from noticeable.imaging.read import from_array
 
 
 @pytest.fixture
@@ -34,9 +35,9 @@ def test_every_frame_is_its_encode_decoded_and_carries_its_own_score(study):
     assert np.array_equal(original, picture(1))
     for _, row in rows.drop("original").iterrows():
         codec = get_codec(row["codec"])
-        encoded = codec.encode(original, int(row["setting"]))
+        encoded = codec.encode(from_array(original), int(row["setting"]))
         shown = np.asarray(Image.open(study / row["path"]))
-        assert np.array_equal(shown, codec.decode(encoded))
+        assert np.array_equal(shown, codec.decode(encoded, from_array(original)).pixels)
         assert row["bpp"] == pytest.approx(8 * len(encoded) / (96 * 72))
         for metric in ("ssimulacra2", "ssimulacra2-exact"):
             assert row[metric] == pytest.approx(nt.score(original, shown, metric=metric), abs=1e-9)
@@ -144,7 +145,7 @@ def test_a_study_inside_its_source_is_not_read_as_images(source):
         (["--metric", "ssimulacra"], "Did you mean 'ssimulacra2'?"),
         (["--crop", "large"], "such as 640x512"),
         (["--crop", "4x4"], "images.crop"),
-        (["--levels", "quality=900"], "qualities are whole numbers"),
+        (["--levels", "quality=900"], "is a whole number from"),
         (["--levels", "bitrate=1"], "quality, bpp, ssimulacra2"),
         (["--protocol", "triplets"], "'pair'"),
     ],

@@ -3,7 +3,7 @@ import pytest
 from builders import read_export
 
 import noticeable as nt
-from noticeable.study.observations import Telemetry, Viewing
+from noticeable.study.observations import Arrival, Reply
 from noticeable.workflows.serve import open_service
 
 
@@ -52,15 +52,15 @@ def test_simulated_answers_are_marked_on_every_output(study, command):
 
 def test_simulated_answers_never_mix_with_a_persons(study, command):
     with open_service(study) as service:
-        session = service.start_session(Viewing())
-        waiting = service.upcoming(session)[0].trial
+        session = service.start_session(Arrival()).session
+        waiting = service.upcoming(session).trials[0].trial
         nt.simulate(study, answers=5)
         with pytest.raises(nt.InputError, match="holds simulated answers"):
-            service.answer(waiting, "left", Telemetry())
+            service.answer(waiting, Reply(choice="left"))
         with pytest.raises(nt.InputError, match="--clear"):
-            service.start_session(Viewing())
+            service.start_session(Arrival())
         assert command("simulate", study, "--clear")[0] == 0
-        service.answer(waiting, "left", Telemetry())
+        service.answer(waiting, Reply(choice="left"))
     code, _, err = command("simulate", study, "--answers", 5)
     assert code == 2
     assert "holds a person's answers" in err

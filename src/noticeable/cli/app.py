@@ -7,12 +7,14 @@ import sys
 import typer
 
 from noticeable.cli.calibrate import calibrate
+from noticeable.cli.convert import convert
 from noticeable.cli.diff import diff
 from noticeable.cli.draw import draw
 from noticeable.cli.encode import encode
 from noticeable.cli.erase import erase
 from noticeable.cli.links import links
 from noticeable.cli.metrics import metrics
+from noticeable.cli.observers import observers
 from noticeable.cli.output import remark
 from noticeable.cli.plan import plan
 from noticeable.cli.prepare import prepare
@@ -32,8 +34,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_STUDIES = (run, prepare, serve, links, simulate, report, erase)
-_SINGLE_STEPS = (score, metrics, scale, validate, plan, draw, calibrate, diff, encode)
+_STUDIES = (run, prepare, serve, links, observers, simulate, report, erase)
+_SINGLE_STEPS = (score, metrics, convert, scale, validate, plan, draw, calibrate, diff, encode)
 for command in (*_STUDIES, *_SINGLE_STEPS):
     app.command()(command)
 

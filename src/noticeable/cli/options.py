@@ -1,11 +1,14 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from noticeable.support.errors import InputError
+
+if TYPE_CHECKING:
+    from noticeable.imaging.viewing import Viewing
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
@@ -25,6 +28,22 @@ ChosenOption = Annotated[
     str | None,
     typer.Option(metavar="better|worse", help="Which side the answers name, if the file does not say."),
 ]
+ClusterOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler whose workers do the work.")
+]
+ViewingOption = Annotated[
+    str | None,
+    typer.Option(help="The display and room, such as peak=1000,black=0.005,ambient=5,pixels_per_degree=52."),
+]
+LuminanceScaleOption = Annotated[
+    float | None, typer.Option(help="The cd/m² of the value 1 in EXR and Radiance files.")
+]
+
+
+def parse_viewing(option: str | None) -> "Viewing":
+    from noticeable.imaging.viewing import Viewing
+
+    return Viewing.parse(option or "")
 
 
 def parse_columns(options: list[str] | None) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -28,14 +29,15 @@ def rows_of(table: "pd.DataFrame") -> list[dict[str, Any]]:
 def print_rows(rows: Sequence[Mapping[str, Any]], *, as_json: bool, decimals: int = 4) -> None:
     rows = [{key: None if _is_missing(value) else value for key, value in row.items()} for row in rows]
     if as_json:
-        print(json.dumps(rows, indent=2, allow_nan=False))
+        # JSON has no word for infinity, but every parser reads this number as it.
+        print(re.sub(r"(?<=[ -])Infinity(?=,?$)", "1e999", json.dumps(rows, indent=2), flags=re.MULTILINE))
         return
     if not rows:
         return
     # Never wrapped or cut to the terminal's width, so that each row stays one line for grep.
     columns = []
     for key in rows[0]:
-        values = [row[key] for row in rows]
+        values = [row.get(key) for row in rows]
         cells = [key, *(_cell(value, decimals) for value in values)]
         align = str.ljust if any(isinstance(value, str) for value in values) else str.rjust
         width = max(map(len, cells))
@@ -45,7 +47,7 @@ def print_rows(rows: Sequence[Mapping[str, Any]], *, as_json: bool, decimals: in
 
 
 def _is_missing(value: object) -> bool:
-    return isinstance(value, float) and not math.isfinite(value)
+    return isinstance(value, float) and math.isnan(value)
 
 
 def _cell(value: object, decimals: int) -> str:

@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from noticeable.cli.options import StudyArgument
+from noticeable.cli.options import (
+    ClusterOption,
+    ColumnOption,
+    LuminanceScaleOption,
+    StudyArgument,
+    ViewingOption,
+    parse_columns,
+    parse_viewing,
+)
 from noticeable.cli.output import JsonFlag, print_rows, remark, rows_of, show_progress
 from noticeable.support.errors import InputError
 
@@ -14,19 +22,31 @@ if TYPE_CHECKING:
 
 
 def prepare(
-    source: Annotated[Path, typer.Argument(help="A folder of images; its sub-folders are categories.")],
+    source: Annotated[
+        Path, typer.Argument(help="A folder of images, whose sub-folders are categories, or a manifest.")
+    ],
     study: StudyArgument,
-    protocol: Annotated[str | None, typer.Option(help="How observers are asked: pair.")] = None,
-    mode: Annotated[str | None, typer.Option(help="Who observes: solo.")] = None,
-    metric: Annotated[list[str] | None, typer.Option(help="A metric to add to the study's.")] = None,
+    protocol: Annotated[str | None, typer.Option(help="pair, aic3, rating or staircase.")] = None,
+    mode: Annotated[str | None, typer.Option(help="solo or crowd.")] = None,
+    metric: Annotated[
+        list[str] | None,
+        typer.Option(help="A metric to add: a name, all, or a manifest's COLUMN:higher or COLUMN:lower."),
+    ] = None,
     crop: Annotated[str | None, typer.Option(help="The crop in pixels, such as 640x512.")] = None,
     levels: Annotated[
         str | None,
         typer.Option(help="Every codec's levels: quality=90,70,40 or bpp=2,1,0.5 or ssimulacra2=88,70,50."),
     ] = None,
+    viewing: ViewingOption = None,
+    luminance_scale: LuminanceScaleOption = None,
+    factor: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=NUMBER", help="Multiply a manifest's scores.")
+    ] = None,
+    column: ColumnOption = None,
+    cluster: ClusterOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Crop, encode and score a folder of images. Run it again to carry on, or to add images."""
+    """Crop, encode and score images, or take in a manifest's. Run it again to carry on, or to add more."""
     from noticeable.workflows import prepare as workflow
 
     with show_progress() as on_progress:
@@ -38,6 +58,11 @@ def prepare(
             metrics=metric or (),
             crop=_parse_crop(crop) if crop else None,
             levels=_parse_levels(levels) if levels else None,
+            viewing=parse_viewing(viewing) if viewing else None,
+            luminance_scale=luminance_scale,
+            factors=dict(map(_parse_factor, factor or ())),
+            columns=parse_columns(column),
+            cluster=cluster,
             on_progress=on_progress,
         )
     print_rows(rows_of(prepared.table), as_json=as_json, decimals=1)
@@ -58,6 +83,14 @@ def _parse_crop(text: str) -> tuple[int, int]:
     except ValueError:
         raise InputError(f"--crop {text}: give a width and a height, such as 640x512.") from None
     return width, height
+
+
+def _parse_factor(text: str) -> tuple[str, float]:
+    column, _, number = text.rpartition("=")
+    try:
+        return column, float(number)
+    except ValueError:
+        raise InputError(f"--factor {text}: give a column and a number, such as ssim2=100.") from None
 
 
 def _parse_levels(text: str) -> tuple[str, list[float]]:

@@ -13,7 +13,7 @@ from noticeable.cli.serve import serve_study
 
 def run(
     source: Annotated[
-        Path | None, typer.Argument(help="A folder of images. Default: built-in samples.")
+        Path | None, typer.Argument(help="A folder of images, or a manifest. Default: built-in samples.")
     ] = None,
     study: Annotated[Path | None, typer.Argument(help="The study's folder. Default: ./SOURCE-study.")] = None,
     port: PortOption = DEFAULT_PORT,

@@ -14,7 +14,7 @@ from noticeable.cli.output import remark
 def serve(
     study: StudyArgument,
     host: Annotated[
-        str, typer.Option(help="The address to listen on. With 0.0.0.0, anyone on the network can answer.")
+        str, typer.Option(help="The address to listen on. With 0.0.0.0, other machines can reach the study.")
     ] = DEFAULT_HOST,
     port: PortOption = DEFAULT_PORT,
 ) -> None:
@@ -28,7 +28,12 @@ def serve_study(study: Path, host: str, port: int, *, open_browser: bool) -> Non
 
     def announce(address: str) -> None:
         print(address, flush=True)
-        remark(f"Judge at that address. Progress and the report: {address}dashboard. Ctrl+C stops.")
+        site = f"{public}/" if (public := service.study.settings.server.address) else address
+        remark(f"Observers open {site}. Ctrl+C stops.")
+        remark(
+            "Your own pages (keep this link secret): "
+            f"{site}researcher?token={service.study.keys.researcher_token}"
+        )
         if open_browser:
             # Some launchers return only when the browser closes.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

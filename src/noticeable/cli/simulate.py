@@ -15,6 +15,7 @@ def simulate(
     answers: Annotated[int | None, typer.Option(help="How many answers to simulate.")] = None,
     seed: Annotated[int, typer.Option(help="One seed gives one truth and one set of answers.")] = 0,
     truth: Annotated[Path | None, typer.Option(help="A table of reference, condition and jnd.")] = None,
+    careless: Annotated[float, typer.Option(help="The share of a crowd that answers at random.")] = 0.0,
     clear: Annotated[bool, typer.Option("--clear", help="Remove the simulated answers instead.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -28,7 +29,9 @@ def simulate(
         remark(f"{study} now holds no simulated answers.")
         return
     with show_progress() as on_progress:
-        table = workflow.simulate(study, answers=answers, seed=seed, truth=truth, on_progress=on_progress)
+        table = workflow.simulate(
+            study, answers=answers, seed=seed, truth=truth, careless=careless, on_progress=on_progress
+        )
     row = {"answers": answers, "references": table["reference"].nunique(), "seed": seed, "simulated": True}
     print_rows([row], as_json=as_json)
     remark(f"The study now holds these simulated answers alone. Next: noticeable report {study}")

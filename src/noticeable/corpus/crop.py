@@ -2,48 +2,43 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
-from noticeable.imaging.convert import flatten, to_srgb8
+from noticeable.corpus.frames import ImageSettings, as_shown
+from noticeable.imaging.image import Image
 from noticeable.imaging.read import read_image
+from noticeable.imaging.samples import round_to_uint8
 from noticeable.support.errors import InputError
-from noticeable.support.strict import StrictModel
-
-SMALLEST_SIDE = 8
-Side = Annotated[int, Field(ge=SMALLEST_SIDE, le=8192)]
 
 # Window positions are tried on a grid of about this many steps per crop side.
 _STEPS_PER_SIDE = 32
 
 
-class ImageSettings(StrictModel):
-    crop: tuple[Side, Side] = Field(
-        default=(640, 512), description="Width and height in pixels. Two crops stand side by side, unscaled."
-    )
-    background: float = Field(
-        default=1.0, ge=0, le=1, description="The grey behind transparent parts: 0 is black, 1 is white."
-    )
-
-
 @dataclass(frozen=True)
 class Crop:
-    pixels: NDArray[np.uint8]
+    image: Image
     left: int
     top: int
+    luminance_scale: float | None
 
 
-def cut_reference(path: Path, settings: ImageSettings) -> Crop:
-    """The opaque 8-bit sRGB crop that is encoded, scored and shown as the original."""
-    image = read_image(path)
-    if image.colour.is_hdr:
-        raise InputError(f"{path}: an HDR image, and studies show SDR only. Supply an SDR rendition.")
-    pixels = to_srgb8(flatten(image, settings.background))
-    rows, columns = busiest_window(_detail(pixels), *settings.crop)
-    return Crop(np.ascontiguousarray(pixels[rows, columns]), columns.start, rows.start)
+def cut_reference(path: Path, settings: ImageSettings, corner: tuple[int, int] | None = None) -> Crop:
+    """The crop that is encoded, scored and shown as the original: the most detailed, or that at `corner`."""
+    source = read_image(path, luminance_scale=settings.given_scale)
+    try:
+        whole = as_shown(source, settings, hdr_bits=settings.hdr_bits)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    width, height = settings.crop
+    if corner is None:
+        rows, columns = busiest_window(detail(whole), width, height)
+    else:
+        left, top = min(corner[0], max(whole.width - width, 0)), min(corner[1], max(whole.height - height, 0))
+        rows, columns = slice(top, top + height), slice(left, left + width)
+    image = Image(whole.pixels[rows, columns].copy(), whole.colour)
+    return Crop(image, columns.start, rows.start, source.luminance_scale)
 
 
 def busiest_window(activity: NDArray[np.uint8], width: int, height: int) -> tuple[slice, slice]:
@@ -65,12 +60,13 @@ def _starts(length: int, window: int) -> NDArray[np.intp]:
     return starts[np.argsort(np.abs(2 * starts - last), kind="stable")]
 
 
-def _detail(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def detail(image: Image) -> NDArray[np.uint8]:
     """Each pixel's step from its neighbours, capped so that wide texture beats a few hard edges."""
-    detail = np.zeros(pixels.shape[:2], dtype=np.uint8)
+    pixels = round_to_uint8(image.pixels)
+    steps = np.zeros(pixels.shape[:2], dtype=np.uint8)
     for channel in range(3):
         plane = np.ascontiguousarray(pixels[..., channel])
         here = plane[1:, 1:]
         for neighbour in (plane[:-1, 1:], plane[1:, :-1]):
-            detail[1:, 1:] += np.minimum(np.maximum(here, neighbour) - np.minimum(here, neighbour), 32)
-    return detail
+            steps[1:, 1:] += np.minimum(np.maximum(here, neighbour) - np.minimum(here, neighbour), 32)
+    return steps

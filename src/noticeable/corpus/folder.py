@@ -1,6 +1,5 @@
 """Finding the images in a folder whose sub-folders are categories."""
 
-import hashlib
 import os
 import unicodedata
 from collections.abc import Callable
@@ -20,13 +19,6 @@ class Source:
     reference: str
     category: str
     path: Path
-
-    def digest(self) -> str:
-        try:
-            with self.path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-        except OSError as error:
-            raise InputError(f"{self.path}: cannot be read ({error.strerror}).") from None
 
 
 def find_sources(

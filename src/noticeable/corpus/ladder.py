@@ -1,57 +1,62 @@
 """One codec's encodes of one reference, from the mildest to the worst."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from noticeable.corpus.frames import Frame, ImageSettings, as_shown, frame_of
 from noticeable.corpus.search import SettingSearch
-from noticeable.imaging.codecs import CODECS, Codec, get_codec
-from noticeable.imaging.read import from_array
+from noticeable.imaging.codecs import Codec
+from noticeable.imaging.image import Image
+from noticeable.imaging.read import decode_image
+from noticeable.imaging.viewing import Viewing
 from noticeable.metrics.registry import METRICS, get_metric
 from noticeable.support.errors import unknown_name
 from noticeable.support.strict import StrictModel
+
+Targets = dict[str, list[int | float]]
 
 
 class LevelSettings(StrictModel):
     by: str = Field(
         default="quality", description='What the numbers below are: "quality", "bpp", or a metric\'s name.'
     )
-    codecs: dict[str, list[int | float]] = Field(
-        default={name: [*codec.default_qualities] for name, codec in CODECS.items()},
-        min_length=1,
-        description="Each codec's levels. Level 1 is the mildest.",
-    )
+    codecs: Targets = Field(default={}, description="Each codec's levels. Level 1 is the mildest.")
+    references: dict[str, Targets] = Field(default={}, description="Other levels for single references.")
 
     @model_validator(mode="after")
-    def _check_targets(self) -> Self:
-        if self.by not in (measures := ["quality", "bpp", *METRICS]):
-            raise ValueError(unknown_name("measure of levels", self.by, measures))
-        if self.by != "quality" and "codecs" not in self.model_fields_set:
+    def _check_measure(self) -> Self:
+        if self.by not in ["quality", "bpp", *METRICS]:
+            plain = (name for name in METRICS if "@" not in name)
+            raise ValueError(unknown_name("measure of levels", self.by, ["quality", "bpp", *plain]))
+        if not self.codecs:
             raise ValueError(f"levels by {self.by} need their targets under [levels.codecs].")
-        for name, targets in self.codecs.items():
-            codec = get_codec(name)
-            if not targets or len(set(targets)) < len(targets):
-                raise ValueError(f"{name} needs one or more levels, all different.")
-            qualities = range(codec.lowest_quality, codec.highest_quality + 1)
-            if self.by == "quality" and any(target not in qualities for target in targets):
-                raise ValueError(
-                    f"{name}'s qualities are whole numbers from {qualities[0]} to {qualities[-1]}, "
-                    f"not {targets}."
-                )
-            if self.by == "bpp" and min(targets) <= 0:
-                raise ValueError(f"{name}'s bitrates must be above 0, not {targets}.")
         return self
 
-    def targets(self, codec: str) -> list[float]:
+    def check_targets(self, known: Mapping[str, Codec]) -> None:
+        for ladders in (self.codecs, *self.references.values()):
+            for name, targets in ladders.items():
+                if name not in known or name not in self.codecs:
+                    raise ValueError(unknown_name("codec", name, self.codecs if name in known else known))
+                if not targets or len(set(targets)) < len(targets):
+                    raise ValueError(f"{name} needs one or more levels, all different.")
+                if self.by == "quality" and any(target not in known[name].qualities for target in targets):
+                    raise ValueError(f"each quality of {name} is {known[name].quality_range}, not {targets}.")
+                if self.by == "bpp" and min(targets) <= 0:
+                    raise ValueError(f"{name}'s bitrates must be above 0, not {targets}.")
+
+    def targets(self, codec: Codec, reference: str) -> list[float]:
         """The codec's targets, mildest first."""
-        higher_is_milder = self.by not in METRICS or get_metric(self.by).higher_is_better
-        return sorted(map(float, self.codecs[codec]), reverse=higher_is_milder)
+        targets = self.references.get(reference, {}).get(codec.name, self.codecs[codec.name])
+        if self.by == "quality":
+            higher_is_milder = codec.qualities.step > 0
+        else:
+            higher_is_milder = self.by == "bpp" or get_metric(self.by).higher_is_better
+        return sorted(map(float, targets), reverse=higher_is_milder)
 
 
 @dataclass(frozen=True)
@@ -60,34 +65,50 @@ class Rung:
     target: float
     quality: int
     size: int
-    decoded: NDArray[np.uint8]
+    frame: Frame
+    encoder: str
 
 
-def encode_ladder(original: NDArray[np.uint8], codec: Codec, levels: LevelSettings) -> list[Rung]:
-    @cache
-    def encode(quality: int) -> bytes:
-        return codec.encode(original, quality)
+@dataclass(frozen=True)
+class Ladder:
+    """A ladder to be made. It holds all that this takes, so any machine can do it."""
 
-    quality_for = _quality_finder(original, codec, levels.by, encode)
-    rungs = []
-    for level, target in enumerate(levels.targets(codec.name), start=1):
-        quality = quality_for(target)
-        rungs.append(Rung(level, target, quality, len(encode(quality)), codec.decode(encode(quality))))
-    return rungs
+    original_png: bytes
+    codec: Codec
+    by: str
+    targets: list[float]
+    images: ImageSettings
+    viewing: Viewing
 
+    def encode(self) -> list[Rung]:
+        original = decode_image(self.original_png)
 
-def _quality_finder(
-    original: NDArray[np.uint8], codec: Codec, by: str, encode: Callable[[int], bytes]
-) -> Callable[[float], int]:
-    if by == "quality":
-        return round
-    bounds = codec.lowest_quality, codec.highest_quality
-    if by == "bpp":
-        # The logarithm of the size is close to straight in the quality, which the search likes.
-        by_size = SettingSearch(lambda quality: math.log(len(encode(quality))), *bounds)
-        return lambda bpp: by_size.nearest(math.log(bpp * original.shape[0] * original.shape[1] / 8))
-    metric = get_metric(by)
-    score = metric.scorer(from_array(original), threads=1)
-    sign = 1 if metric.higher_is_better else -1
-    by_score = SettingSearch(lambda quality: sign * score(from_array(codec.decode(encode(quality)))), *bounds)
-    return lambda target: by_score.nearest(sign * target)
+        @cache
+        def encoded(quality: int) -> bytes:
+            return self.codec.encode(original, quality, bits=self.images.bits)
+
+        def decoded(quality: int) -> Image:
+            return as_shown(self.codec.decode(encoded(quality), original), self.images)
+
+        quality_for = self._quality_finder(original, encoded, decoded)
+        rungs = []
+        for level, target in enumerate(self.targets, start=1):
+            quality = quality_for(target)
+            frame = frame_of(decoded(quality))
+            rungs.append(Rung(level, target, quality, len(encoded(quality)), frame, self.codec.describe()))
+        return rungs
+
+    def _quality_finder(
+        self, original: Image, encoded: Callable[[int], bytes], decoded: Callable[[int], Image]
+    ) -> Callable[[float], int]:
+        if self.by == "quality":
+            return round
+        if self.by == "bpp":
+            # The logarithm of the size is close to straight in the quality, which the search likes.
+            by_size = SettingSearch(lambda quality: math.log(len(encoded(quality))), self.codec.qualities)
+            return lambda bpp: by_size.nearest(math.log(bpp * original.width * original.height / 8))
+        metric = get_metric(self.by)
+        score = metric.scorer(original, threads=1, viewing=self.viewing)
+        sign = 1 if metric.higher_is_better else -1
+        by_score = SettingSearch(lambda quality: sign * score(decoded(quality)), self.codec.qualities)
+        return lambda target: by_score.nearest(sign * target)

@@ -8,6 +8,8 @@ from noticeable.tables.names import ORIGINAL
 
 # Only a rough guide to visibility is needed here, so the metric under test can give it.
 GUIDE_METRIC = "ssimulacra2"
+# Its column, which stays ours where a manifest supplies scores under the same name.
+GUIDE = "guide"
 BARELY_VISIBLE_FROM = 80
 OBVIOUS_UP_TO = 65
 
@@ -26,8 +28,8 @@ def review_ladders(encodes: pd.DataFrame, *, levels_by: str) -> pd.DataFrame:
                 "reference": reference,
                 "category": category,
                 "conditions": len(kept),
-                "highest_score": kept[GUIDE_METRIC].max(),
-                "lowest_score": kept[GUIDE_METRIC].min(),
+                "highest_score": kept[GUIDE].max(),
+                "lowest_score": kept[GUIDE].min(),
                 "note": "; ".join(notes),
             }
         )
@@ -41,7 +43,7 @@ def _duplicates(ladder: pd.DataFrame) -> Iterator[str]:
 
 
 def _span(kept: pd.DataFrame) -> Iterator[str]:
-    scores = kept[GUIDE_METRIC]
+    scores = kept[GUIDE]
     if kept.empty:
         yield "does not span the range: every encode is lossless, so it is left out of the study"
     if scores.min() > OBVIOUS_UP_TO:
@@ -51,7 +53,7 @@ def _span(kept: pd.DataFrame) -> Iterator[str]:
 
 
 def _missed_targets(kept: pd.DataFrame, levels_by: str) -> Iterator[str]:
-    if levels_by == "quality":
+    if levels_by == "quality" or kept["target"].isna().all():
         return
     tolerance = _BITRATE_TOLERANCE * kept["target"] if levels_by == "bpp" else _SCORE_TOLERANCE
     missed = kept[(kept[levels_by] - kept["target"]).abs() > tolerance]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noticeable.imaging.image import SRGB, Colour, Image, Samples
-from noticeable.imaging.samples import full_scale, strips, to_unit
+from noticeable.imaging.samples import contiguous, full_scale, strips, to_unit
 from noticeable.imaging.tags import Conversion, Meaning
 from noticeable.imaging.transfer import linear_to_srgb, srgb_to_linear
 from noticeable.support.errors import InputError
@@ -39,11 +39,7 @@ def assemble(samples: Samples, tag: Meaning | bytes | None, *, cmyk: bool = Fals
     if not isinstance(tag, Colour):
         return Image(_convert(colours, tag), SRGB, None if alpha is None else to_unit(alpha))
     pixels = colours.repeat(3, axis=2) if channels == 1 else colours
-    return Image(_contiguous(pixels), tag, None if alpha is None else _contiguous(alpha))
-
-
-def _contiguous(samples: Samples) -> Samples:
-    return samples if samples.flags.c_contiguous else samples.copy()
+    return Image(contiguous(pixels), tag, None if alpha is None else contiguous(alpha))
 
 
 def _convert(colours: Samples, conversion: Conversion) -> NDArray[np.float32]:
@@ -69,5 +65,5 @@ def _check_floats(samples: Samples) -> None:
     if highest > _BRIGHTEST_SDR_SAMPLE:
         raise InputError(
             f"its samples reach {highest:.3g} times white, so it is HDR with no luminance scale. "
-            "Export it as Rec. 2100 PQ, or tone-map it to SDR."
+            "Export it as Rec. 2100 PQ or OpenEXR, or tone-map it to SDR."
         )

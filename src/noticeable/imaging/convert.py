@@ -1,32 +1,34 @@
 """From an image to the forms that metrics and screens take."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from noticeable.imaging import transfer
-from noticeable.imaging.gamut import GAMUTS, apply_matrix, to_srgb_matrix
-from noticeable.imaging.image import SRGB, Image, Primaries, Transfer
-from noticeable.imaging.samples import curve_for, round_to_uint8, strips, to_unit
+from noticeable.imaging.gamut import GAMUTS, apply_matrix, between, to_srgb_matrix
+from noticeable.imaging.image import SRGB, Colour, Image, Primaries
+from noticeable.imaging.light import Light, encode_light, map_light
+from noticeable.imaging.samples import round_to_uint8, strips, to_unit
 from noticeable.support.errors import InputError
 
 # The luminance that is 1 in linear light, as in libjxl.
 HDR_UNIT_NITS = 255.0
 
-_CURVES: dict[Transfer, transfer.Curve] = {
-    **transfer.SDR_CURVES,
-    Transfer.PQ: lambda encoded: transfer.pq_to_nits(encoded) / HDR_UNIT_NITS,
-    Transfer.HLG: transfer.hlg_to_scene,
-}
-
 
 def to_linear(image: Image) -> NDArray[np.float32]:
     """Linear light with sRGB primaries, unclipped. 1 is SDR white, or 255 cd/m². Alpha is ignored."""
-    linear = np.empty(image.pixels.shape, np.float32)
-    for rows, strip in _linear_strips(image):
-        linear[rows] = strip
-    return linear
+    return map_light(image, _to_linear_srgb(image), white=1, unit=HDR_UNIT_NITS)
+
+
+def to_colour(image: Image, colour: Colour, *, white: float = transfer.HDR_WHITE_NITS) -> Image:
+    """The same light as an HDR `colour` encodes it. An SDR image's white becomes `white` cd/m²."""
+    if image.colour == colour:
+        return image
+    matrix = between(image.colour.primaries, colour.primaries)
+    pixels = map_light(image, lambda light: encode_light(apply_matrix(matrix, light), colour), white=white)
+    return Image(pixels, colour, None if image.alpha is None else to_unit(image.alpha))
 
 
 def flatten(image: Image, background: float) -> Image:
@@ -53,19 +55,15 @@ def to_srgb8(image: Image) -> NDArray[np.uint8]:
         return np.ascontiguousarray(image.pixels, np.uint8)
     if image.colour == SRGB:
         return round_to_uint8(image.pixels)
-    shown = np.empty(image.pixels.shape, np.uint8)
-    for rows, strip in _linear_strips(image):
-        shown[rows] = round_to_uint8(transfer.linear_to_srgb(strip).astype(np.float32))
-    return shown
+    linear = _to_linear_srgb(image)
+
+    def show(light: Light) -> NDArray[np.uint8]:
+        return round_to_uint8(transfer.linear_to_srgb(linear(light)).astype(np.float32))
+
+    return map_light(image, show, white=1)
 
 
-def _linear_strips(image: Image) -> Iterator[tuple[slice, transfer.Floats]]:
-    gamut = GAMUTS[image.colour.primaries]
-    luminance_weights = gamut.to_xyz()[1]
-    matrix = to_srgb_matrix(gamut.to_icc_xyz())
-    linearise = curve_for(image.pixels, _CURVES[image.colour.transfer])
-    for rows in strips(image.pixels):
-        strip: transfer.Floats = linearise(image.pixels[rows])
-        if image.colour.transfer is Transfer.HLG:
-            strip = transfer.hlg_scene_to_nits(strip, luminance_weights) / HDR_UNIT_NITS
-        yield rows, strip if image.colour.primaries is Primaries.SRGB else apply_matrix(matrix, strip)
+def _to_linear_srgb(image: Image) -> Callable[[Light], Light]:
+    if image.colour.primaries is Primaries.SRGB:
+        return lambda light: light
+    return partial(apply_matrix, to_srgb_matrix(GAMUTS[image.colour.primaries].to_icc_xyz()))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,8 @@ class Colour:
 
 
 SRGB = Colour()
+REC2100_PQ = Colour(Primaries.BT2020, Transfer.PQ)
+REC2100_HLG = Colour(Primaries.BT2020, Transfer.HLG)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +44,14 @@ class Image:
 
     Integers span their type's whole range, whatever the file's depth; floats are nominally 0 to 1.
     `alpha` is straight, has the type of `pixels`, and is None where every pixel is opaque.
+    `luminance_scale` is set on an image read from relative light: the cd/m² that the file's 1 became.
     """
 
     pixels: Samples
     colour: Colour = SRGB
     alpha: Samples | None = None
+    luminance_scale: float | None = None
+    scale_is_fitted: bool = False
 
     @property
     def height(self) -> int:
@@ -54,3 +60,8 @@ class Image:
     @property
     def width(self) -> int:
         return int(self.pixels.shape[1])
+
+    @property
+    def samples(self) -> Samples:
+        """RGB, or RGBA where there is alpha."""
+        return self.pixels if self.alpha is None else cast(Samples, np.dstack([self.pixels, self.alpha]))

@@ -1,17 +1,19 @@
-"""Images as absolute light, in cd/m², and light as Rec. 2100 images."""
+"""Between an image's samples and absolute light, in cd/m²."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from noticeable.imaging import transfer
 from noticeable.imaging.gamut import GAMUTS, apply_matrix, between
-from noticeable.imaging.image import Image, Primaries, Transfer
+from noticeable.imaging.image import Colour, Image, Primaries, Transfer
 from noticeable.imaging.samples import curve_for, strips
 from noticeable.imaging.viewing import Viewing
 
 Light = NDArray[np.float32]
+Sample = TypeVar("Sample", np.float32, np.uint8)
 
 _CURVES: dict[Transfer, transfer.Curve] = {
     **transfer.SDR_CURVES,
@@ -20,22 +22,35 @@ _CURVES: dict[Transfer, transfer.Curve] = {
 }
 
 
-def map_light(image: Image, change: Callable[[Light], NDArray[np.floating]], *, white: float) -> Light:
+def map_light(
+    image: Image, change: Callable[[Light], NDArray[Sample]], *, white: float, unit: float = 1
+) -> NDArray[Sample]:
     """Apply `change` to the light of each strip of pixels, which is in the image's own primaries.
 
-    An SDR image's white is `white` cd/m². Alpha is ignored.
+    An SDR image's white is `white`, and HDR light is counted in `unit` cd/m². Alpha is ignored.
     """
-    linearise = curve_for(image.pixels, _CURVES[image.colour.transfer])
+    curve = _CURVES[image.colour.transfer]
+    is_hlg = image.colour.transfer is Transfer.HLG
+    divisor = 1 if is_hlg else unit if image.colour.is_hdr else 1 / white
+    linearise = curve_for(image.pixels, lambda encoded: curve(encoded) / divisor)
     weights = luminance_weights(image.colour.primaries)
-    changed = []
-    for rows in strips(image.pixels):
+
+    def changed(rows: slice) -> NDArray[Sample]:
         light = linearise(image.pixels[rows])
-        if image.colour.transfer is Transfer.HLG:
-            light = transfer.hlg_scene_to_nits(light, weights).astype(np.float32)
-        elif not image.colour.is_hdr:
-            light = light * np.float32(white)
-        changed.append(change(light))
-    return np.concatenate(changed, dtype=np.float32)
+        return change(np.asarray(transfer.hlg_scene_to_nits(light, weights) / unit) if is_hlg else light)
+
+    top: NDArray[Sample] = changed(slice(1))
+    result = np.empty((image.height, *top.shape[1:]), top.dtype)
+    for rows in strips(image.pixels):
+        result[rows] = changed(rows)
+    return result
+
+
+def encode_light(nits: Light, colour: Colour) -> Light:
+    """The PQ or HLG signal for light in `colour`'s primaries, clipped to what it can hold."""
+    if colour.transfer is Transfer.HLG:
+        return transfer.nits_to_hlg(nits, luminance_weights(colour.primaries)).astype(np.float32)
+    return transfer.nits_to_pq(nits).astype(np.float32)
 
 
 def emitted_light(image: Image, viewing: Viewing, primaries: Primaries = Primaries.SRGB) -> Light:

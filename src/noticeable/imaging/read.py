@@ -9,15 +9,31 @@ from numpy.typing import NDArray
 from noticeable.imaging.assemble import assemble
 from noticeable.imaging.formats import FORMATS, SIGNATURE_BYTES, Format
 from noticeable.imaging.image import Image
+from noticeable.imaging.relative import RelativeLight
 from noticeable.support.errors import InputError
 
 
-def read_image(path: str | Path) -> Image:
-    """Read a still image at full depth, upright, with its colour. Raises `InputError` naming the file."""
+def read_image(path: str | Path, *, luminance_scale: float | None = None, like: Image | None = None) -> Image:
+    """Read a still image at full depth, upright, with its colour. Raises `InputError` naming the file.
+
+    An EXR or Radiance file becomes Rec. 2100 PQ, with its value 1 at `luminance_scale` cd/m². Without one,
+    the scale is the file's own, or that fitted to `like` (its original), or else fitted to the picture.
+    """
     try:
-        return _decode(*_load(Path(path)))
+        return decode_image(_load(Path(path)), luminance_scale=luminance_scale, like=like)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def decode_image(data: bytes, *, luminance_scale: float | None = None, like: Image | None = None) -> Image:
+    """The image in a file's contents."""
+    decoded = _decode(_identify(data[:SIGNATURE_BYTES]), data)
+    return decoded if isinstance(decoded, Image) else decoded.to_image(luminance_scale, like)
+
+
+def is_lossy_format(data: bytes) -> bool:
+    """Whether the file's size can be a codec's bitrate, and not just that of a decoded picture."""
+    return _identify(data[:SIGNATURE_BYTES]).lossy
 
 
 def from_array(array: NDArray[Any]) -> Image:
@@ -37,11 +53,13 @@ def from_array(array: NDArray[Any]) -> Image:
     return assemble(np.asarray(array, array.dtype.newbyteorder("=")), None)
 
 
-def _load(path: Path) -> tuple[Format, bytes]:
+def _load(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             head = file.read(SIGNATURE_BYTES)
-            return _identify(head), head + file.read()
+            # Before the rest is read, since a file of another kind may be huge.
+            _identify(head)
+            return head + file.read()
     except FileNotFoundError as error:
         raise InputError("there is no such file. Check the path.") from error
     except IsADirectoryError as error:
@@ -62,7 +80,7 @@ def _identify(head: bytes) -> Format:
     raise InputError(f"it is not a {', '.join(others)} or {last} image. Convert it to one of those.")
 
 
-def _decode(found: Format, data: bytes) -> Image:
+def _decode(found: Format, data: bytes) -> Image | RelativeLight:
     decode = found.decoder()
     try:
         return decode(data)

@@ -15,15 +15,44 @@ def full_scale(samples: Samples) -> int:
     return 1 if samples.dtype.kind == "f" else (1 << 8 * samples.itemsize) - 1
 
 
+def contiguous(samples: Samples) -> Samples:
+    return samples if samples.flags.c_contiguous else samples.copy()
+
+
 def to_unit(samples: Samples) -> NDArray[np.float32]:
     return np.asarray(samples / np.float32(full_scale(samples)), dtype=np.float32)
 
 
 def round_to_uint8(samples: Samples) -> NDArray[np.uint8]:
-    rounded = np.empty(samples.shape, np.uint8)
+    return np.asarray(quantise(samples, 8), np.uint8)
+
+
+def quantise(samples: Samples, bits: int) -> Samples:
+    """The nearest integers from 0 to 2^bits − 1, as an encoder takes them."""
+    white = (1 << bits) - 1
+    if samples.dtype.kind != "f" and full_scale(samples) == white:
+        return contiguous(samples)
+    codes = np.empty(samples.shape, np.uint8 if bits == 8 else np.uint16)
     for rows in strips(samples):
-        rounded[rows] = np.rint(np.clip(to_unit(samples[rows]), 0, 1) * 255)
-    return rounded
+        codes[rows] = np.rint(np.clip(to_unit(samples[rows]), 0, 1) * white)
+    return codes
+
+
+def at_depth(samples: Samples, bits: int) -> Samples:
+    """Rounded to that many bits, and spanning the whole range of their type."""
+    return stretch(quantise(samples, bits), (1 << bits) - 1)
+
+
+def depth_of(samples: Samples) -> int:
+    """The fewest bits among 8, 10, 12 and 16 that a file needs for samples of this type and these values."""
+    if samples.dtype != np.uint16:
+        return 8 if samples.dtype == np.uint8 else 16
+    fitting = (
+        bits
+        for bits in (10, 12)
+        if all(np.array_equal(at_depth(samples[rows], bits), samples[rows]) for rows in strips(samples))
+    )
+    return next(fitting, 16)
 
 
 def stretch(samples: NDArray[Any], white: int) -> Samples:
@@ -52,10 +81,3 @@ def curve_for(samples: Samples, curve: Curve) -> Callable[[Samples], NDArray[np.
         return lambda part: curve(part.astype(np.float64)).astype(np.float32)
     table = curve(np.linspace(0, 1, full_scale(samples) + 1)).astype(np.float32)
     return lambda part: table.take(part.astype(np.intp))
-
-
-def require_rgb8(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """`pixels`, contiguous. Encoders would take other types and shapes, and mistag them."""
-    if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3:
-        raise ValueError(f"expected uint8 of shape (height, width, 3), not {pixels.dtype} of {pixels.shape}")
-    return np.ascontiguousarray(pixels)

@@ -45,7 +45,14 @@ _CICP_TRANSFERS: dict[int, Transfer | Curve] = {
     18: Transfer.HLG,
 }
 HDR_CICP_TRANSFERS = (16, 18)
+_PRIMARIES_CODES = {Primaries.SRGB: 1, Primaries.BT2020: 9, Primaries.DISPLAY_P3: 12}
+_TRANSFER_CODES = {Transfer.LINEAR: 8, Transfer.SRGB: 13, Transfer.PQ: 16, Transfer.HLG: 18}
 _CONVERT = "Convert the image to sRGB, or to Rec. 2100 if it is HDR."
+
+
+def to_cicp(colour: Colour) -> tuple[int, int]:
+    """The codes of the primaries and of the transfer."""
+    return _PRIMARIES_CODES[colour.primaries], _TRANSFER_CODES[colour.transfer]
 
 
 def from_cicp(primaries: int, transfer: int) -> Meaning:

@@ -1,29 +1,28 @@
 """The viewing description: the display, the room and the distance that a metric assumes."""
 
 import math
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import asdict, dataclass, fields
+from typing import Self
 
 from noticeable.imaging.transfer import PQ_PEAK_NITS
-from noticeable.support.errors import InputError
+from noticeable.support.errors import InputError, unknown_name
 
 # The share of the room's light that a screen reflects, as ColorVideoVDP takes it.
 REFLECTIVITY = 0.005
 
 
-def _setting(default: float, description: str) -> Any:
-    return field(default=default, metadata={"description": description})
-
-
 @dataclass(frozen=True, kw_only=True)
 class Viewing:
-    """The default is an ideal display in the dark, which shows every HDR value as the file has it."""
+    """The default is an ideal display in the dark, which shows every HDR value as the file has it.
 
-    peak: float = _setting(PQ_PEAK_NITS, "The display's peak, in cd/m². Brighter values are clipped.")
-    black: float = _setting(0.005, "The display's black, in cd/m².")
-    white: float = _setting(100.0, "The white of an SDR image, in cd/m².")
-    ambient: float = _setting(0.0, "The light that falls on the screen, in lux.")
-    pixels_per_degree: float = _setting(52.0, "Image pixels in one degree of the observer's view.")
+    `peak`, `black` and `white` (that of an SDR image) are in cd/m², and `ambient` is in lux.
+    """
+
+    peak: float = PQ_PEAK_NITS
+    black: float = 0.005
+    white: float = 100.0
+    ambient: float = 0.0
+    pixels_per_degree: float = 52.0
 
     def __post_init__(self) -> None:
         if not 0 < self.black < self.white <= self.peak <= PQ_PEAK_NITS:
@@ -36,13 +35,27 @@ class Viewing:
         if not 4 <= self.pixels_per_degree <= 1000:
             raise InputError(f"viewing needs 4 to 1000 pixels per degree, not {self.pixels_per_degree:g}.")
 
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """The inverse of `str`. What is left out takes its default."""
+        known, values = [one.name for one in fields(cls)], {}
+        for part in filter(str.strip, text.split(",")):
+            name, _, number = (word.strip() for word in part.partition("="))
+            if name not in known:
+                raise InputError(f"viewing: {unknown_name('key', name, known)}")
+            try:
+                values[name] = float(number)
+            except ValueError:
+                raise InputError(f"viewing: give {name} a number, as in peak=1000,ambient=5.") from None
+        return cls(**values)
+
     @property
     def reflected(self) -> float:
         """The room's light that the screen sends to the eye, in cd/m²."""
         return self.ambient * REFLECTIVITY / math.pi
 
     def __str__(self) -> str:
-        return ",".join(f"{one.name}={getattr(self, one.name):g}" for one in fields(self))
+        return ",".join(f"{name}={value:.15g}" for name, value in asdict(self).items())
 
 
 DEFAULT_VIEWING = Viewing()

@@ -1,20 +1,50 @@
-"""Pixels to files."""
+"""Images to lossless files, with their colour, depth and alpha."""
 
-import zlib
+from functools import cache
+from pathlib import Path
 
-import imagecodecs
 import numpy as np
-from numpy.typing import NDArray
 
-from noticeable.imaging.samples import require_rgb8
+from noticeable.imaging.formats import avif, jxl, jxl_encoder, png
+from noticeable.imaging.image import Colour, Image
+from noticeable.imaging.samples import depth_of
+from noticeable.support.atomic import write_atomically
+from noticeable.support.errors import InputError
 
-_END_OF_HEADER = 33
-_SRGB_CHUNK = (1).to_bytes(4) + b"sRGB\0" + zlib.crc32(b"sRGB\0").to_bytes(4)
+DEPTHS = (8, 10, 12, 16)
 
 
-def encode_png(pixels: NDArray[np.uint8]) -> bytes:
-    """A lossless PNG of 8-bit sRGB pixels, with an `sRGB` chunk so that no browser has to guess."""
-    plain = bytes(
-        imagecodecs.png_encode(require_rgb8(pixels), level=2, strategy=0, filter=imagecodecs.PNG.FILTER.SUB)
-    )
-    return plain[:_END_OF_HEADER] + _SRGB_CHUNK + plain[_END_OF_HEADER:]
+def write_image(image: Image, path: str | Path, *, bits: int | None = None) -> None:
+    """Write a lossless PNG, AVIF or JPEG XL, by the extension. `bits` defaults to what the image needs."""
+    path = Path(path)
+    encoders = {".png": _png_for_any_program, ".avif": avif.encode, ".jxl": jxl_encoder.encode}
+    try:
+        if path.suffix.lower() not in encoders:
+            raise InputError(f"its name must end in {', '.join(encoders)}.")
+        write_atomically(path, encoders[path.suffix.lower()](image, checked_depth(image, bits)))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def checked_depth(image: Image, bits: int | None = None) -> int:
+    allowed = DEPTHS[1:] if image.colour.is_hdr else DEPTHS
+    if bits is not None and bits not in allowed:
+        kind = "an HDR" if image.colour.is_hdr else "an"
+        raise InputError(f"{kind} image is written with {', '.join(map(str, allowed))} bits, not {bits}.")
+    return bits or max(depth_of(image.samples), allowed[0])
+
+
+def encode_png(image: Image) -> bytes:
+    """A PNG whose tags depend on nothing but the image's colour and sample type."""
+    return png.encode(image, 8 if image.pixels.dtype == np.uint8 and not image.colour.is_hdr else 16)
+
+
+@cache
+def icc_profile(colour: Colour) -> bytes:
+    """libjxl's profile for a colour. For HDR it has a `cicp` tag, and an SDR rendering for older programs."""
+    return jxl.icc_profile(jxl_encoder.encode(Image(np.zeros((8, 8, 3), np.uint16), colour), 16, effort=1))
+
+
+def _png_for_any_program(image: Image, bits: int) -> bytes:
+    """A program that does not know `cICP` would take the picture for sRGB."""
+    return png.encode(image, bits, profile=icc_profile(image.colour))

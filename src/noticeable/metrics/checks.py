@@ -26,7 +26,17 @@ def check_encode(original: Image, encoded: Image) -> None:
             f"the original is {_range(original)} and the encode is {_range(encoded)}. "
             "Check that the encoder kept the colour tags, or tone-map the HDR image first."
         )
+    if _fitted_scale(original) != _fitted_scale(encoded):
+        raise InputError(
+            "an EXR or Radiance file holds relative light, and nothing says how bright it is beside the "
+            "other "
+            "image. Give the cd/m² of its value 1 with --luminance-scale."
+        )
     _check_samples(encoded, "encode")
+
+
+def _fitted_scale(image: Image) -> float | None:
+    return image.luminance_scale if image.scale_is_fitted else None
 
 
 def _check_samples(image: Image, role: str) -> None:

@@ -5,13 +5,13 @@ import math
 import pkgutil
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib.util import find_spec
 from typing import Any
 
 from noticeable.imaging.convert import flatten
-from noticeable.imaging.image import Image
+from noticeable.imaging.image import SRGB, Image
 from noticeable.imaging.viewing import DEFAULT_VIEWING, Viewing
 from noticeable.metrics.checks import check_encode, check_original
 from noticeable.metrics.signals import ROUTES, Signal, to_signal
@@ -25,7 +25,16 @@ DARK_AND_LIGHT = (0.1, 0.9)
 
 
 @dataclass(frozen=True)
-class Metric:
+class Measure:
+    """A column of scores: a metric of ours, or one that a user supplied."""
+
+    name: str
+    title: str
+    higher_is_better: bool = field(kw_only=True)
+
+
+@dataclass(frozen=True)
+class Metric(Measure):
     """A full-reference metric.
 
     `factory` is "module:name" of a callable `(original, *, threads, reuse) -> scorer`, which also takes
@@ -33,11 +42,8 @@ class Metric:
     `reuse` says that many encodes will follow. `route` is how an HDR image reaches an SDR metric.
     """
 
-    name: str
-    title: str
     factory: str
     signal: Signal
-    higher_is_better: bool
     lowest: float
     highest: float
     smallest_side: int = 1
@@ -46,6 +52,8 @@ class Metric:
     handles_alpha: bool = False
     bounded_input: bool = False
     """It has no meaning for values above white."""
+    reads_srgb: bool = False
+    """It is handed an sRGB image as it is, because making the signal would take most of its time."""
     extra: Extra | None = None
     route: str | None = None
 
@@ -60,9 +68,11 @@ class Metric:
     def suits(self, *, hdr: bool) -> bool:
         return (self.takes_hdr or self.route is not None) if hdr else self.route is None
 
-    def require_usable(self, *, hdr: bool) -> None:
+    def require_installed(self) -> None:
         if self.extra is not None:
             self.extra.require(f"the metric {self.name}")
+
+    def require_suited(self, *, hdr: bool) -> None:
         if self.suits(hdr=hdr):
             return
         if hdr:
@@ -81,9 +91,8 @@ class Metric:
         With `reuse`, it keeps its own copy of the original and does the original's share of the work
         once. Without, it holds much less memory, and `original` must not change while it is in use.
         """
-        if threads < 1:
-            raise InputError(f"threads must be at least 1, not {threads}.")
-        self.require_usable(hdr=original.colour.is_hdr)
+        self.require_installed()
+        self.require_suited(hdr=original.colour.is_hdr)
         check_original(original, smallest_side=self.smallest_side, title=self.title)
         if reuse:
             original = copy.deepcopy(original)
@@ -97,6 +106,8 @@ class Metric:
 
         def signal(image: Image, background: float | None) -> Any:
             shown = image if background is None else flatten(image, background)
+            if self.reads_srgb and shown.colour == SRGB:
+                return shown
             return to_signal(shown, self.signal, self.route, viewing, bounded=self.bounded_input)
 
         @cache

@@ -1,5 +1,6 @@
 """The metrics by name. A metric's module, and Numba with it, is imported when it first scores."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from math import inf
@@ -8,6 +9,8 @@ from noticeable.metrics.metric import Metric
 from noticeable.metrics.signals import ROUTES, Signal
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.support.extras import CVVDP, VIDEO
+
+ALL = "all"
 
 _ssimulacra2 = partial(
     Metric,
@@ -32,7 +35,7 @@ _distance = partial(
 _butteraugli = partial(_distance, takes_hdr=True, handles_alpha=True)
 _decibels = partial(Metric, signal=Signal.LUMA, higher_is_better=True, lowest=0, highest=inf)
 _similarity = partial(Metric, signal=Signal.LUMA, higher_is_better=True, lowest=-1, highest=1)
-_vmaf = partial(_decibels, highest=100, smallest_side=32, bounded_input=True, extra=VIDEO)
+_vmaf = partial(_decibels, highest=100, smallest_side=33, bounded_input=True, extra=VIDEO)
 _vision_model = partial(
     Metric,
     signal=Signal.LIGHT,
@@ -51,25 +54,17 @@ _BASE = (
     _butteraugli("butteraugli-3norm", "Butteraugli (3-norm)", "butteraugli.scorer:three_norm"),
     _vision_model("hdr-vdp-2", "HDR-VDP-2", "hdr_vdp.scorer:version_2", highest=100),
     _vision_model("hdr-vdp-3", "HDR-VDP-3 (quality)", "hdr_vdp.scorer:quality"),
-    _vision_model(
-        "hdr-vdp-3-detect",
-        "HDR-VDP-3 (detection)",
-        "hdr_vdp.scorer:detection",
-        higher_is_better=False,
-        lowest=0,
-        highest=1,
-    ),
-    _decibels("psnr-y", "PSNR-Y", "classic.psnr:Psnr"),
+    _vision_model("hdr-vdp-3-detect", "HDR-VDP-3 (detection)", "hdr_vdp.scorer:detection"),
+    _decibels("psnr-y", "PSNR-Y", "classic.psnr:Psnr", reads_srgb=True),
     _similarity("ssim", "SSIM", "classic.ssim:Ssim", smallest_side=11),
-    _similarity("ms-ssim", "MS-SSIM", "classic.ms_ssim:MsSsim", lowest=0, smallest_side=161),
-    _decibels("psnr-hvs", "PSNR-HVS", "classic.psnr_hvs:PsnrHvs", smallest_side=8),
-    _decibels("iw-psnr", "IW-PSNR", "classic.iw:IwPsnr", smallest_side=161),
-    _similarity("iw-ssim", "IW-SSIM", "classic.iw:IwSsim", lowest=0, smallest_side=161),
+    _similarity("ms-ssim", "MS-SSIM", "classic.ms_ssim:MsSsim", smallest_side=161),
+    _decibels("psnr-hvs", "PSNR-HVS", "classic.psnr_hvs:PsnrHvs", lowest=-inf, smallest_side=8),
+    _decibels("iw-psnr", "IW-PSNR", "classic.iw:IwPsnr", lowest=-inf, smallest_side=161),
+    _similarity("iw-ssim", "IW-SSIM", "classic.iw:IwSsim", smallest_side=161),
     _vmaf("vmaf", "VMAF", "vmaf.images:vmaf"),
     _vmaf("vmaf-neg", "VMAF NEG", "vmaf.images:vmaf_neg"),
     _vision_model("cvvdp", "ColorVideoVDP", "cvvdp:Cvvdp", signal=Signal.COLOUR, extra=CVVDP),
     _distance("ssimulacra1", "SSIMULACRA 1", "ssimulacra1.scorer:Ssimulacra1", highest=1),
-    _vision_model("lgfm", "LGFM", "lgfm:Lgfm", lowest=0, highest=1),
 )
 
 
@@ -85,6 +80,17 @@ def _with_routes(metric: Metric) -> list[Metric]:
 
 
 METRICS = {metric.name: metric for base in _BASE for metric in _with_routes(base)}
+
+
+def select_metrics(names: Iterable[str], *, hdr: bool, side: int) -> list[Metric]:
+    """Each once. "all" stands for every installed one that takes such images, with this shorter side."""
+    usable = [
+        name
+        for name, metric in METRICS.items()
+        if metric.suits(hdr=hdr) and metric.smallest_side <= side and metric.installed
+    ]
+    spelt_out = (one for name in names for one in (usable if name == ALL else [name]))
+    return [get_metric(name) for name in dict.fromkeys(spelt_out)]
 
 
 def get_metric(name: str) -> Metric:

@@ -7,7 +7,7 @@ plain number may stand in for any operand: it is rounded to float32 and repeated
 in elements and checks no bounds.
 
 Everything here works in compiled code only. Each function's body emits its LLVM instructions; kernels
-call it without `builder`, and with compile-time constants for `lanes` and `stride`.
+call it without `builder`, and with compile-time constants for `lanes`, `stride` and `channel`.
 """
 
 import inspect
@@ -87,7 +87,7 @@ def _lower(emit: Callable[..., Any]) -> Callable[..., Any]:
 
     def lower(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
         def unpack(name: str, kind: Any, value: Any) -> Any:
-            if name in ("lanes", "stride"):
+            if name in ("lanes", "stride", "channel"):
                 return kind.literal_value
             if isinstance(kind, _VectorType):
                 return _cgutils.unpack_tuple(builder, value)
@@ -144,6 +144,13 @@ _quad = _instruction(lambda *_: _types.UniTuple(_VectorType(LANES), 4))
 def _pick(builder: Any, first: Any, second: Any, lanes: Iterable[int]) -> Any:
     indices = list(lanes)
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT, len(indices)), indices))
+
+
+def _joined(builder: Any, parts: list[Any]) -> Any:
+    while len(parts) > 1:
+        pairs = zip(parts[::2], parts[1::2], strict=True)
+        parts = [_pick(builder, low, high, range(2 * low.type.count)) for low, high in pairs]
+    return parts[0]
 
 
 def _in_fours(builder: Any, pair: Sequence[Any], order: Sequence[int]) -> Any:
@@ -233,10 +240,7 @@ def load_columns(builder: Any, pointer: Pointer, stride: int) -> list[Vector]:
     stacked = []
     for first in range(4):
         rows = _read(builder, pointer, range(first * stride, LANES * stride, 4 * stride), 4)
-        while len(rows) > 1:
-            pairs = zip(rows[::2], rows[1::2], strict=True)
-            rows = [_pick(builder, low, high, range(2 * low.type.count)) for low, high in pairs]
-        stacked += rows
+        stacked.append(_joined(builder, rows))
     halves = stacked[:2], stacked[2:]
     woven = [[_in_fours(builder, pair, order) for pair in halves] for order in ((0, 4, 1, 5), (2, 6, 3, 7))]
     return [_in_fours(builder, pair, order) for pair in woven for order in ((0, 1, 4, 5), (2, 3, 6, 7))]
@@ -250,6 +254,17 @@ def load_block_sums(builder: Any, pointer: Pointer, stride: int) -> Vector:
     sums = reduce(builder.fadd, corners)
     in_order = (half + block + i for half in (0, 2) for block in range(0, LANES, 4) for i in (0, 1))
     return [_pick(builder, sums, sums, in_order)]
+
+
+@_instruction(lambda *_: _VectorType(LANES))
+def load_thirds(builder: Any, pointer: Pointer, channel: int) -> Vector:
+    """Every third byte from `channel` on, for `LANES` pixels. It reads four bytes past them."""
+    block = ir.VectorType(ir.IntType(8), 16).as_pointer()
+    starts = (builder.gep(pointer, [_INT(offset)]) for offset in range(0, 3 * LANES, 12))
+    blocks = _joined(builder, [builder.load(builder.bitcast(start, block), align=1) for start in starts])
+    places = (i // 16 * 16 + i % 16 // 4 * 3 + channel if i % 4 == 0 else 4 * LANES for i in range(4 * LANES))
+    widened = _pick(builder, blocks, ir.Constant(blocks.type, None), places)
+    return [builder.sitofp(builder.bitcast(widened, _INTS), _FLOATS)]
 
 
 @_statement

@@ -4,24 +4,24 @@ from typing import Any
 
 import pandas as pd
 
-from noticeable.metrics.registry import get_metric
 from noticeable.report.html import duration, render
 from noticeable.scaling.comparisons import fitted_rows
 from noticeable.scaling.observers import answer_checks
-from noticeable.study import answers
 from noticeable.study.folder import Study
+from noticeable.study.progress import references_per_category, study_progress
+from noticeable.study.responses import responses_table
 from noticeable.validation.groups import ALL
 
 
 def dashboard_page(study: Study, validation: pd.DataFrame | None) -> str:
     """`validation` is the latest report's table, if there is one."""
     with study.database.transaction(write=False):
-        responses = answers.responses_table(study)
-        progress = answers.progress(study)
-        references = answers.references_per_category(study)
+        responses = responses_table(study)
+        progress = study_progress(study)
+        references = references_per_category(study)
     answered = fitted_rows(responses)["category"].value_counts()
     each = study.settings.questions.answers_per_reference
-    metric, everything = get_metric(study.settings.metrics[0]), sum(references.values())
+    metric, everything = study.settings.measures[0], sum(references.values())
     verdicts = {}
     if validation is not None:
         own = validation[validation["metric"] == metric.name].to_dict("records")

@@ -7,8 +7,10 @@ import numpy as np
 
 from noticeable.corpus.crop import busiest_window
 from noticeable.imaging.convert import to_srgb8
+from noticeable.imaging.image import Image
+from noticeable.imaging.tone_map import tone_map
 from noticeable.imaging.write import encode_png
-from noticeable.metrics.registry import Metric
+from noticeable.metrics.metric import Measure
 from noticeable.report.html import data_url
 from noticeable.report.results import Results
 from noticeable.scaling.comparisons import fitted_rows
@@ -29,7 +31,7 @@ class Disagreement:
     other: str
 
 
-def disagreement_pictures(study: Study, results: Results, metric: Metric) -> list[Disagreement]:
+def disagreement_pictures(study: Study, results: Results, metric: Measure) -> list[Disagreement]:
     """Each pair is cut, losslessly, to where the metric's favourite is furthest from the original."""
     answers = fitted_rows(results.responses)
     pairs = worst_disagreements(
@@ -44,12 +46,12 @@ def disagreement_pictures(study: Study, results: Results, metric: Metric) -> lis
     found = []
     for pair in pairs.head(_SHOWN).to_dict("records"):
         original, chosen, other = (
-            to_srgb8(study.read_stimulus(stimuli[pair["reference"], condition]))
+            to_srgb8(tone_map(study.read_stimulus(stimuli[pair["reference"], condition])))
             for condition in (ORIGINAL, pair["chosen"], pair["other"])
         )
         window = busiest_window(
             (np.maximum(original, other) - np.minimum(original, other)).max(axis=2), *_WINDOW
         )
-        cuts = [encode_png(np.ascontiguousarray(pixels[window])) for pixels in (original, chosen, other)]
+        cuts = [encode_png(Image(pixels[window])) for pixels in (original, chosen, other)]
         found.append(Disagreement(pair, *(data_url("image/png", cut) for cut in cuts)))
     return found

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
-from noticeable.metrics.registry import METRICS, Metric
+from noticeable.metrics.metric import Measure
+from noticeable.metrics.registry import METRICS
 from noticeable.report.html import data_url
 from noticeable.scaling.fit import OK
 from noticeable.tables.names import ORIGINAL
@@ -53,7 +54,7 @@ def scatter(
 
 
 def rate_distortion(
-    encodes: pd.DataFrame, metric: Metric, colours: Mapping[str, str], *, simulated: bool
+    encodes: pd.DataFrame, metric: Measure, colours: Mapping[str, str], *, simulated: bool
 ) -> str:
     """One reference's codecs by the observer and by the metric, with better upwards in both."""
     figure, (human, machine) = _figure(2, simulated=simulated)

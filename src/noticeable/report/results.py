@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from noticeable.metrics.registry import Metric, get_metric
+from noticeable.metrics.metric import Measure
 from noticeable.scaling.comparisons import fitted_rows
 from noticeable.scaling.fit import NOT_CONNECTED, Evidence, Options
 from noticeable.scaling.free import FreeModel, describe_free, free_scales, learn_davidson
-from noticeable.study import answers, catalogue
-from noticeable.study.answers import Progress
+from noticeable.study import answers, catalogue, readiness
 from noticeable.study.folder import Study
-from noticeable.study.settings import Settings
+from noticeable.study.progress import Progress, study_progress
+from noticeable.study.responses import responses_table
+from noticeable.study.settings.model import Settings
 from noticeable.tables.names import KEY, ORIGINAL
 from noticeable.validation.human import human_from_answers
 from noticeable.validation.table import Validation, Validator
@@ -26,7 +27,7 @@ class Results:
     settings: Settings
     simulated: bool
     progress: Progress
-    metrics: list[Metric]
+    metrics: list[Measure]
     conditions: pd.DataFrame
     responses: pd.DataFrame
     model: FreeModel
@@ -45,11 +46,11 @@ class Results:
 def analyse(study: Study) -> Results:
     # One snapshot, since an observer may be answering meanwhile.
     with study.database.transaction(write=False):
-        catalogue.require_prepared(study)
+        readiness.require_prepared(study)
         conditions = catalogue.conditions_table(study)
-        responses = answers.responses_table(study)
-        progress, first = answers.progress(study), answers.first_thresholds(study)
-    metrics = [get_metric(name) for name in study.settings.metrics]
+        responses = responses_table(study)
+        progress, first = study_progress(study), answers.first_thresholds(study)
+    metrics = study.settings.measures
     evidence = Evidence(fitted_rows(responses), conditions)
     scales = free_scales(evidence, Options())
     model = learn_davidson(scales)

@@ -44,14 +44,8 @@ def screen_batches(answers: pd.DataFrame, conditions: pd.DataFrame, rule: str) -
         return pd.DataFrame(), np.ones(len(answers), bool)
 
     table["threshold"] = table.groupby("protocol")["score"].transform(_otsu) if rule == "otsu" else _THRESHOLD
-    table["reason"] = np.select(
-        [
-            table["score"] < table["threshold"] - 1e-12,
-            (table.pop("z") < _BETTER_THAN_CHANCE) & (rule == "auto"),
-        ],
-        ["low score", "accuracy no better than chance"],
-        "",
-    )
+    table["reason"] = _reasons(table, against_chance=rule == "auto")
+    del table["z"]
     observers = set(table["observer"])
     solo = len(observers) == 1 and observers != {""}
     # Where the batches differ by chance alone, dropping the unlucky would only stretch the scale.
@@ -60,6 +54,26 @@ def screen_batches(answers: pd.DataFrame, conditions: pd.DataFrame, rule: str) -
     table["reason"] = table["reason"].where(screened & ~spared & (not solo), "")
     table.insert(len(table.columns) - 1, "kept", table["reason"] == "")
     return table[screened].sort_values(_BATCH, ignore_index=True), table["kept"].to_numpy()[batch]
+
+
+def reasons_to_drop(answers: pd.DataFrame, conditions: pd.DataFrame, threshold: float) -> dict[int, str]:
+    """By `batch`, for those that fail. Each is judged alone, so the result stands when more come in."""
+    batch, names = pd.factorize(answers["batch"])
+    scores = _scores(answers, batch, conditions)
+    reasons = _reasons(scores.assign(threshold=threshold), against_chance=True)
+    return {
+        int(names[number]): str(reason)
+        for number, reason in zip(scores.index, reasons, strict=True)
+        if reason
+    }
+
+
+def _reasons(table: pd.DataFrame, *, against_chance: bool) -> np.ndarray:
+    return np.select(
+        [table["score"] < table["threshold"] - 1e-12, (table["z"] < _BETTER_THAN_CHANCE) & against_chance],
+        ["low score", "accuracy no better than chance"],
+        "",
+    )
 
 
 def _scores(answers: pd.DataFrame, batch: np.ndarray, conditions: pd.DataFrame) -> pd.DataFrame:

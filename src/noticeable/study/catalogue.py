@@ -1,12 +1,14 @@
 """The references, conditions and scores that a study holds."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 
 import pandas as pd
 
-from noticeable.study.folder import SETTINGS_FILE, Study, stimulus_path
-from noticeable.support.errors import InputError
+from noticeable.corpus.review import GUIDE, GUIDE_METRIC
+from noticeable.metrics.registry import get_metric
+from noticeable.study.folder import Study, stimulus_path
 from noticeable.tables.names import KEY, ORIGINAL
 
 
@@ -14,6 +16,7 @@ from noticeable.tables.names import KEY, ORIGINAL
 class Original:
     reference: str
     category: str
+    source: str | None
     source_sha256: str
     recipe: str
     stimulus: str
@@ -21,18 +24,24 @@ class Original:
     crop_top: int
     width: int
     height: int
+    luminance_scale: float | None
+
+    def follows(self, study: Study) -> bool:
+        """Whether the study's settings would make the same pixels now."""
+        return self.recipe == study.settings.recipe(self.reference, ready_made=self.source is None)
 
 
 @dataclass(frozen=True)
 class Encode:
     condition: str
     stimulus: str
-    codec: str
-    level: int
-    target: float
-    setting: int
-    bytes: int
-    encoder: str
+    codec: str | None
+    level: int | None
+    target: float | None
+    setting: int | str | None
+    bytes: int | None
+    bpp: float | None
+    encoder: str | None
 
 
 def originals(study: Study) -> dict[str, Original]:
@@ -45,13 +54,13 @@ def encoded_references(study: Study) -> set[str]:
 
 
 def answered_references(study: Study) -> set[str]:
-    return {row[0] for row in study.database.rows("SELECT DISTINCT reference FROM responses")}
+    return {row[0] for row in study.database.rows("SELECT DISTINCT reference FROM trials WHERE answered")}
 
 
 def put_original(study: Study, original: Original) -> None:
     """Add a reference, or replace one and with it its conditions."""
     with study.database.transaction():
-        _delete(study, original.reference)
+        remove_references(study, [original.reference])
         study.database.insert("originals", asdict(original))
 
 
@@ -69,66 +78,69 @@ def add_encodes(study: Study, original: Original, encodes: Iterable[Encode]) -> 
             first_with.setdefault(encode.stimulus, encode.condition)
 
 
-def add_scores(study: Study, reference: str, scores: Mapping[tuple[str, str], float]) -> None:
-    """Store a reference's scores, by condition and metric."""
+def add_scores(
+    study: Study, reference: str, scores: Mapping[tuple[str, str], float], *, supplied: bool = False
+) -> None:
+    """Store a reference's scores, by condition and metric. The original's infinite PSNR is left out."""
     with study.database.transaction():
         for (condition, metric), score in scores.items():
-            row = {"reference": reference, "condition": condition, "metric": metric, "score": score}
-            study.database.insert("scores", row)
+            if math.isfinite(score) or (condition != ORIGINAL and not math.isnan(score)):
+                depends = not supplied and get_metric(metric).depends_on_viewing
+                viewing = str(study.settings.viewing) if depends else None
+                values = (reference, condition, metric, supplied, viewing, score)
+                study.database.rows("REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?)", *values)
 
 
 def remove_references(study: Study, references: Iterable[str]) -> None:
+    """The database refuses this for a reference that has answers."""
     with study.database.transaction():
         for reference in references:
-            _delete(study, reference)
-
-
-def _delete(study: Study, reference: str) -> None:
-    """The database refuses this for a reference that has answers."""
-    study.database.rows("DELETE FROM originals WHERE reference = ?", reference)
+            study.database.rows("DELETE FROM originals WHERE reference = ?", reference)
 
 
 def stimuli(study: Study) -> set[str]:
-    rows = study.database.rows("SELECT stimulus FROM originals UNION SELECT stimulus FROM conditions")
+    tables = ("originals", "conditions", "boosted")
+    rows = study.database.rows(" UNION ".join(f"SELECT stimulus FROM {table}" for table in tables))
     return {row[0] for row in rows}
 
 
-def conditions_table(study: Study, *, duplicates: bool = False) -> pd.DataFrame:
+def conditions_table(study: Study, *, duplicates: bool = False, rejected: bool = False) -> pd.DataFrame:
     """The conditions, originals included, with a column per metric. A score not yet made is NaN."""
+    settings = study.settings
     with study.database.transaction(write=False):
         table = study.database.table(
-            """SELECT reference, condition, category, codec, level, setting, target,
-                      8.0 * bytes / (width * height) AS bpp, bytes, width, height, crop_left, crop_top,
-                      encoder, conditions.stimulus, same_as
-               FROM conditions JOIN originals USING (reference) ORDER BY reference, codec, level"""
+            """SELECT reference, condition, category, codec, level, setting, target, bpp, bytes,
+                      listed.width, listed.height, crop_left, crop_top, luminance_scale, encoder,
+                      conditions.stimulus, same_as, flashes
+               FROM conditions JOIN listed USING (reference) LEFT JOIN boosted USING (reference, condition)
+               WHERE included OR ? ORDER BY reference, codec, level, conditions.rowid""",
+            rejected,
         )
-        scores = study.database.table("SELECT * FROM scores")
-    table = table.astype({"level": "Int64", "setting": "Int64", "bytes": "Int64"})
+        ours, theirs = (scores_table(study, supplied=supplied) for supplied in (False, True))
+    numbers = dict.fromkeys(["target", "bpp", "luminance_scale"], "float64")
+    table = table.astype(
+        {"codec": "str", "level": "Int64", "bytes": "Int64", "flashes": "boolean", **numbers}
+    )
+    table["setting"] = table["setting"].convert_dtypes()
     table["path"] = table["stimulus"].map(stimulus_path)
-    wide = scores.pivot(index=KEY, columns="metric", values="score")
-    wide = wide.reindex(columns=study.settings.scored_metrics).astype(float)
-    table = table.join(wide, on=KEY)
+    unused = [name for name in ("luminance_scale", "flashes") if table[name].isna().all()]
+    scores = ours.reindex(columns=settings.computed_metrics).assign(
+        **{GUIDE: lambda rows: rows[GUIDE_METRIC]}
+    )
+    table = table.drop(columns=unused).join(scores.astype(float), on=KEY)
+    for name, declared in settings.supplied.items():
+        column = theirs.reindex(columns=[name]).astype(float) * declared.factor
+        table[name] = table[KEY].join(column, on=KEY)[name]
+    if any(get_metric(name).depends_on_viewing for name in settings.computed_metrics):
+        table["viewing"] = str(settings.viewing)
     return table if duplicates else table[table["same_as"].isna()].drop(columns="same_as")
 
 
-def require_prepared(study: Study) -> None:
-    """Refuse a study that `prepare` has not finished, or whose settings have moved on since."""
-    again = f"Run `noticeable prepare SOURCE {study.folder}` again."
-    stored = originals(study)
-    if any(original.recipe != study.settings.recipe for original in stored.values()):
-        raise InputError(
-            f"{study.folder / SETTINGS_FILE}: [images] or [levels] changed after the images were made. "
-            f"Change them back, or: {again}"
-        )
-    table = conditions_table(study)
-    if not stored or stored.keys() - set(table["reference"]):
-        raise InputError(f"{study.folder}: not every image has been encoded. {again}")
-    encodes = table[table["condition"] != ORIGINAL]
-    if encodes.empty:
-        raise InputError(
-            f"{study.folder}: every encode is lossless, so there is nothing to judge. "
-            "Use images with more detail, or lower [levels]."
-        )
-    for metric in study.settings.scored_metrics:
-        if encodes[metric].isna().any():
-            raise InputError(f"{study.folder}: not every image has its {metric} score. {again}")
+def scores_table(study: Study, *, supplied: bool) -> pd.DataFrame:
+    """By reference and condition. Scores that were made for another viewing are left out."""
+    scores = study.database.table(
+        "SELECT * FROM scores WHERE supplied = ? AND coalesce(viewing = ?, 1)",
+        supplied,
+        str(study.settings.viewing),
+    )
+    return scores.pivot(index=KEY, columns="metric", values="score")

@@ -72,14 +72,17 @@ class Database:
         rows = self.rows(sql, *parameters)
         return rows[0][0] if rows else None
 
-    def table(self, sql: str) -> pd.DataFrame:
+    def table(self, sql: str, *parameters: object) -> pd.DataFrame:
         with self._lock, self._explained():
-            return pd.read_sql_query(sql, self._connection)
+            cursor = self._connection.execute(sql, parameters)
+            cursor.row_factory = None
+            return pd.DataFrame(cursor.fetchall(), columns=[column[0] for column in cursor.description])
 
-    def insert(self, table: str, row: Mapping[str, object]) -> None:
-        self.rows(
-            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", *row.values()
-        )
+    def insert(self, table: str, row: Mapping[str, object]) -> int:
+        """Gives the new row's number."""
+        places = ", ".join("?" * len(row))
+        sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({places}) RETURNING rowid"
+        return int(self.value(sql, *row.values()))
 
     def outside_changes(self) -> int:
         """A number that moves whenever another connection has written."""

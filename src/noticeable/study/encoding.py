@@ -1,72 +1,121 @@
-"""Making the encodes and scores that a study lacks. Each reference is stored as it is finished."""
+"""Making the encodes, boosted frames and scores that a study lacks.
+
+Each reference is stored as it is finished. A task carries its frames with it, so that a cluster's
+workers need no disk in common.
+"""
 
 from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
-from noticeable.corpus.ladder import encode_ladder
-from noticeable.imaging.codecs import get_codec
-from noticeable.imaging.convert import to_srgb8
-from noticeable.metrics.registry import get_metric
-from noticeable.study import catalogue
-from noticeable.study.catalogue import Encode, Original
+from noticeable.corpus.boost import boost_reference
+from noticeable.corpus.ladder import Ladder
+from noticeable.corpus.scoring import score_frames
+from noticeable.study import catalogue, readiness
+from noticeable.study.catalogue import Encode
 from noticeable.study.folder import Study
-from noticeable.support.parallel import run_tasks
+from noticeable.support.cluster import TaskRunner
+from noticeable.support.errors import InputError
 from noticeable.support.progress import OnProgress
-from noticeable.tables.names import ORIGINAL, condition_name
+from noticeable.tables.names import condition_name
+
+Result = TypeVar("Result")
+# The reference, any other label, and the work.
+Task = tuple[str, Any, Callable[[], Result]]
+
+# More would leave cores idle in a study of few references, and fewer would decode the frames too often.
+_METRICS_PER_TASK = 8
 
 
-def encode_missing(study: Study, on_progress: OnProgress) -> None:
-    levels = study.settings.levels
-    encoded = catalogue.encoded_references(study)
-    waiting = [original for name, original in catalogue.originals(study).items() if name not in encoded]
-    tasks = [(original, codec) for original in waiting for codec in levels.codecs]
+def make_missing(study: Study, run: TaskRunner, on_progress: OnProgress) -> None:
+    _encode(study, run, on_progress)
+    _boost(study, run, on_progress)
+    add_scores(study, readiness.unscored(study), run, on_progress)
 
-    def encode(task: tuple[Original, str]) -> tuple[Original, str, list[Encode]]:
-        original, name = task
-        codec = get_codec(name)
-        encodes = [
+
+def _encode(study: Study, run: TaskRunner, on_progress: OnProgress) -> None:
+    settings, encoded = study.settings, catalogue.encoded_references(study)
+    waiting = {name: one for name, one in catalogue.originals(study).items() if name not in encoded}
+    known = settings.codecs(study.folder.resolve())
+    codecs = [known[name] for name in settings.levels.codecs]
+
+    def tasks() -> Iterator[Task[Any]]:
+        for reference, original in waiting.items():
+            png = study.stimulus_file(original.stimulus).read_bytes()
+            for codec in codecs:
+                targets, viewing = settings.levels.targets(codec, reference), settings.viewing.described()
+                ladder = Ladder(png, codec, settings.levels.by, targets, settings.images, viewing)
+                yield reference, codec.name, ladder.encode
+
+    finished: defaultdict[str, dict[str, list[Encode]]] = defaultdict(dict)
+    for done, (reference, name, rungs) in enumerate(run(_perform, tasks()), start=1):
+        original = waiting[reference]
+        finished[reference][name] = [
             Encode(
                 condition=condition_name(name, rung.level),
-                stimulus=study.store_stimulus(rung.decoded),
+                stimulus=study.store(rung.frame),
                 codec=name,
                 level=rung.level,
                 target=rung.target,
                 setting=rung.quality,
                 bytes=rung.size,
-                encoder=codec.describe(),
+                bpp=8 * rung.size / (original.width * original.height),
+                encoder=rung.encoder,
             )
-            for rung in encode_ladder(to_srgb8(study.read_stimulus(original.stimulus)), codec, levels)
+            for rung in rungs
         ]
-        return original, name, encodes
-
-    finished: defaultdict[Original, dict[str, list[Encode]]] = defaultdict(dict)
-    for done, (original, codec, encodes) in enumerate(run_tasks(encode, tasks), start=1):
-        finished[original][codec] = encodes
-        if len(finished[original]) == len(levels.codecs):
-            ladders = finished.pop(original)
-            catalogue.add_encodes(study, original, [one for name in levels.codecs for one in ladders[name]])
-        on_progress("Encoding", done, len(tasks))
+        if len(finished[reference]) == len(codecs):
+            ladders = finished.pop(reference)
+            catalogue.add_encodes(study, original, [one for codec in codecs for one in ladders[codec.name]])
+        on_progress("Encoding", done, len(waiting) * len(codecs))
 
 
-def score_missing(study: Study, on_progress: OnProgress) -> None:
-    """Score the very files that the server sends."""
-    table = catalogue.conditions_table(study)
-    tasks = []
-    for reference, rows in table.groupby("reference"):
-        if metrics := [name for name in study.settings.scored_metrics if rows[name].isna().any()]:
-            tasks.append(
-                (str(reference), dict(zip(rows["condition"], rows["stimulus"], strict=True)), metrics)
-            )
+def _boost(study: Study, run: TaskRunner, on_progress: OnProgress) -> None:
+    waiting, aic3 = sorted(readiness.unboosted(study)), study.settings.aic3
+    boost = partial(boost_reference, zoom=aic3.zoom, amplification=aic3.amplification)
+    tasks = ((reference, None, partial(boost, _frames(study, reference))) for reference in waiting)
+    for done, (reference, _, boosted) in enumerate(run(_perform, tasks), start=1):
+        stored = {condition: study.store(frame) for condition, frame in boosted.frames.items()}
+        with study.database.transaction():
+            for condition, stimulus in stored.items():
+                facts = (stimulus, boosted.width, boosted.height, condition in boosted.flashing)
+                row = (reference, condition, study.settings.boost_recipe, *facts)
+                study.database.rows("REPLACE INTO boosted VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
+        on_progress("Boosting", done, len(waiting))
 
-    def score(task: tuple[str, dict[str, str], list[str]]) -> tuple[str, dict[tuple[str, str], float]]:
-        reference, stimuli, metrics = task
-        original = study.read_stimulus(stimuli[ORIGINAL])
-        scorers = {name: get_metric(name).scorer(original, threads=1) for name in metrics}
-        scores = {}
-        for condition, stimulus in stimuli.items():
-            image = study.read_stimulus(stimulus)
-            scores.update({(condition, name): scorer(image) for name, scorer in scorers.items()})
-        return reference, scores
 
-    for done, (reference, scores) in enumerate(run_tasks(score, tasks), start=1):
+def add_scores(
+    study: Study, wanted: Mapping[str, Sequence[str]], run: TaskRunner, on_progress: OnProgress
+) -> None:
+    """Score the very files that the server sends, by the `wanted` metrics of each reference."""
+    parts = [
+        (reference, metrics[start : start + _METRICS_PER_TASK])
+        for reference, metrics in wanted.items()
+        for start in range(0, len(metrics), _METRICS_PER_TASK)
+    ]
+    score = partial(score_frames, viewing=study.settings.viewing.described())
+    tasks = ((name, None, partial(score, _frames(study, name), metrics=metrics)) for name, metrics in parts)
+    for done, (reference, _, scores) in enumerate(run(_perform, tasks), start=1):
         catalogue.add_scores(study, reference, scores)
-        on_progress("Scoring", done, len(tasks))
+        on_progress("Scoring", done, len(parts))
+
+
+def remove_unused_frames(study: Study, candidates: Collection[str]) -> None:
+    for unused in set(candidates) - catalogue.stimuli(study):
+        study.stimulus_file(unused).unlink(missing_ok=True)
+
+
+def _frames(study: Study, reference: str) -> dict[str, bytes]:
+    rows = study.database.rows(
+        "SELECT condition, stimulus FROM conditions WHERE reference = ? AND same_as IS NULL", reference
+    )
+    return {condition: study.stimulus_file(stimulus).read_bytes() for condition, stimulus in rows}
+
+
+def _perform(task: Task[Result]) -> tuple[str, Any, Result]:
+    reference, label, work = task
+    try:
+        return reference, label, work()
+    except InputError as error:
+        raise InputError(f"{reference}: {error}") from None

@@ -1,17 +1,16 @@
 """The study folder. Every path in it is relative, so it can be moved or zipped."""
 
-import hashlib
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
-
+from noticeable.corpus.frames import Frame
 from noticeable.imaging.image import Image
 from noticeable.imaging.read import read_image
-from noticeable.imaging.write import encode_png
 from noticeable.study.database import Database
-from noticeable.study.settings import Settings, read_settings
+from noticeable.study.keys import Keys
+from noticeable.study.settings.file import read_settings
+from noticeable.study.settings.model import Settings
 from noticeable.support.atomic import write_atomically
 from noticeable.support.errors import InputError
 
@@ -50,6 +49,12 @@ class Study:
     def __exit__(self, *exception: object) -> None:
         self.database.close()
 
+    @cached_property
+    def keys(self) -> Keys:
+        # In a transaction, so that two servers cannot each make a key.
+        with self.database.transaction():
+            return Keys(self.folder)
+
     @property
     def report_folder(self) -> Path:
         return self.folder / "report"
@@ -61,14 +66,10 @@ class Study:
     def stimulus_file(self, stimulus: str) -> Path:
         return self.folder / stimulus_path(stimulus)
 
-    def store_stimulus(self, pixels: NDArray[np.uint8]) -> str:
-        """Keep the pixels as a lossless frame, named by their content, so equal pixels get equal names."""
-        digest = hashlib.sha256(f"srgb8 {pixels.shape}".encode())
-        digest.update(np.ascontiguousarray(pixels).data)
-        stimulus = digest.hexdigest()
-        if not (file := self.stimulus_file(stimulus)).exists():
-            write_atomically(file, encode_png(pixels))
-        return stimulus
+    def store(self, frame: Frame) -> str:
+        if not (file := self.stimulus_file(frame.stimulus)).exists():
+            write_atomically(file, frame.png)
+        return frame.stimulus
 
     def read_stimulus(self, stimulus: str) -> Image:
         return read_image(self.stimulus_file(stimulus))

@@ -1,21 +1,23 @@
 """Bringing a study's references in line with a folder of images."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 from noticeable.corpus.crop import cut_reference
 from noticeable.corpus.folder import Source
+from noticeable.corpus.frames import frame_of
 from noticeable.study import catalogue
 from noticeable.study.catalogue import Original
 from noticeable.study.folder import Study
 from noticeable.support.errors import InputError
+from noticeable.support.fetch import file_sha256
 from noticeable.support.parallel import run_tasks
 from noticeable.support.progress import OnProgress
 
 
 @dataclass(frozen=True)
 class _Unreadable:
-    reference: str
     cause: str
 
 
@@ -28,7 +30,7 @@ def take_in(study: Study, sources: list[Source], on_progress: OnProgress) -> lis
         try:
             return _original_of(study, source, stored.get(source.reference), source.reference in answered)
         except InputError as error:
-            return _Unreadable(source.reference, str(error))
+            return _Unreadable(str(error))
 
     notes = []
     readable = set()
@@ -38,33 +40,71 @@ def take_in(study: Study, sources: list[Source], on_progress: OnProgress) -> lis
             notes.append(f"Skipped {result.cause}")
             continue
         readable.add(result.reference)
-        if result != stored.get(result.reference):
+        before = stored.get(result.reference)
+        if before is None or result != replace(before, source=result.source):
             catalogue.put_original(study, result)
+        elif result != before:
+            study.database.rows(
+                "UPDATE originals SET source = ? WHERE reference = ?", result.source, before.reference
+            )
     if not readable and not answered:
         raise InputError("\n".join(["None of the files can be used as an image.", *sorted(notes)]))
-    gone = stored.keys() - readable - answered
-    notes += [f"Removed {name}: it is no longer among the images, and had no answers." for name in gone]
-    missing = answered - {source.reference for source in sources}
-    notes += [f"Kept {name}: it is no longer among the images, but has answers." for name in missing]
+    return sorted([*notes, *prune(study, listed={source.reference for source in sources}, usable=readable)])
+
+
+def crop_source(study: Study, source: Source, digest: str, corner: tuple[int, int] | None) -> Original:
+    crop = cut_reference(source.path, study.settings.images, corner)
+    return Original(
+        reference=source.reference,
+        category=source.category,
+        source=_relative_path(study, source),
+        source_sha256=digest,
+        recipe=study.settings.recipe(source.reference, ready_made=False),
+        stimulus=study.store(frame_of(crop.image)),
+        crop_left=crop.left,
+        crop_top=crop.top,
+        width=crop.image.width,
+        height=crop.image.height,
+        luminance_scale=crop.luminance_scale,
+    )
+
+
+def prune(study: Study, *, listed: Collection[str], usable: Collection[str]) -> list[str]:
+    """Remove the references that are gone or there twice, unless they have answers, and say which."""
+    answered = catalogue.answered_references(study)
+    gone = catalogue.originals(study).keys() - usable - answered
     catalogue.remove_references(study, gone)
-    return sorted([*notes, *_drop_twins(study, answered)])
+    return [
+        *(f"Removed {name}: it is no longer among the images, and had no answers." for name in gone),
+        *(
+            f"Kept {name}: it is no longer among the images, but has answers."
+            for name in answered - {*listed}
+        ),
+        *_drop_twins(study, answered),
+    ]
 
 
 def _original_of(study: Study, source: Source, stored: Original | None, has_answers: bool) -> Original:
-    digest, recipe = source.digest(), study.settings.recipe
-    if stored and (stored.source_sha256, stored.recipe) == (digest, recipe):
-        return stored
+    try:
+        digest = file_sha256(source.path)
+    except OSError as error:
+        raise InputError(f"{source.path}: cannot be read ({error.strerror}).") from None
+    if stored and stored.source and stored.source_sha256 == digest and stored.follows(study):
+        return replace(stored, source=_relative_path(study, source))
     if has_answers:
         raise InputError(
             f"{source.path}: it changed after it was judged, so the study keeps the earlier picture. "
             "Rename the file to add the new one."
         )
-    crop = cut_reference(source.path, study.settings.images)
-    height, width, _ = crop.pixels.shape
-    stimulus = study.store_stimulus(crop.pixels)
-    return Original(
-        source.reference, source.category, digest, recipe, stimulus, crop.left, crop.top, width, height
+    chosen = study.database.rows(
+        "SELECT crop_left, crop_top FROM choices WHERE reference = ? AND crop_left NOT NULL", source.reference
     )
+    return crop_source(study, source, digest, (chosen[0][0], chosen[0][1]) if chosen else None)
+
+
+def _relative_path(study: Study, source: Source) -> str:
+    path = os.path.relpath(source.path.resolve(), study.folder.resolve())
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def _drop_twins(study: Study, answered: set[str]) -> Iterator[str]:

@@ -1,66 +1,53 @@
-"""The trial service, which the browser and simulated observers both go through."""
+"""The trial service, which the browser and simulated observers both go through, for every protocol."""
 
 import random
-import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from noticeable.sampling.question import Question
-from noticeable.study import answers, catalogue
+from noticeable.study import answers, catalogue, observers
+from noticeable.study.assignment import Assigner, Ending
+from noticeable.study.designs import lay_designs
 from noticeable.study.folder import Study
-from noticeable.study.observations import Choice, Telemetry, Viewing
-from noticeable.study.schedule import Answered, Schedule
-from noticeable.support.errors import InputError
-from noticeable.tables.names import ORIGINAL
-
-Layer = Literal["left", "right", "original"]
+from noticeable.study.grading import is_kept
+from noticeable.study.observations import Arrival, Reply
+from noticeable.study.progress import Progress, observers_progress, planned_answers
+from noticeable.study.protocols import PROTOCOLS, Protocol
+from noticeable.study.protocols.base import design_items
+from noticeable.study.protocols.triplets import TIMING
+from noticeable.study.records import (
+    Batch,
+    ConflictError,
+    NotFoundError,
+    Outcome,
+    RefusedError,
+    Session,
+    Trial,
+)
+from noticeable.study.trials import Trials
 
 # The trial on screen, and the one that the page preloads.
 _QUEUE_LENGTH = 2
-# The page asks which side is closer to the original, and `a` is on the left.
-_BETTER = {"left": "a", "right": "b", "tie": "tie"}
-_SELECT_TRIALS = """SELECT trial, session, kind, reference, a, b, width, height
-                    FROM trials JOIN originals USING (reference)"""
-
-
-class NotFoundError(InputError):
-    """No such session or trial."""
-
-
-class ConflictError(InputError):
-    """The request contradicts what the study already holds."""
+_MOST_TIMES_ASKED_AGAIN = 2
+# A screen that misses this many flickers in a row cannot keep time.
+_MOST_TIMING_FAULTS = 5
 
 
 @dataclass(frozen=True)
-class Trial:
-    trial: str
-    session: str
-    kind: str
-    reference: str
-    a: str
-    b: str
+class Upcoming:
+    """The session's current trial and the one after it, or why there are none."""
+
+    trials: list[Trial]
+    ending: Ending | None = None
+
+
+@dataclass(frozen=True)
+class Picture:
+    file: Path
     width: int
     height: int
-
-    @property
-    def question(self) -> Question:
-        return Question(self.reference, self.a, self.b)
-
-    @property
-    def training_solution(self) -> Choice | None:
-        if self.kind != "training":
-            return None
-        return "left" if self.a == ORIGINAL else "right"
-
-
-@dataclass(frozen=True)
-class _KeptSchedule:
-    schedule: Schedule
-    # The database's count of outside changes, and all that the schedule was built from but the answers.
-    changes: int
-    basis: object
 
 
 class Service:
@@ -70,163 +57,224 @@ class Service:
         self.study = study
         self._database = study.database
         self._rng = rng or random.SystemRandom()
-        self._kept: _KeptSchedule | None = None
+        self._trials = Trials(study.database, self._rng)
         # Now, so that no observer waits for the sampler's first fit.
-        with self._database.transaction(write=False):
-            self._schedule()
+        self.reload()
 
-    def start_session(self, viewing: Viewing, *, simulated: bool = False) -> str:
+    def reload(self) -> None:
+        """Start from what the database holds. Changes by other processes are noticed without this."""
+        study, settings = self.study, self.study.settings
         with self._database.transaction():
-            self._refuse_mixing(simulated)
-            session = self._new_id()
-            row = {
-                "session": session,
-                "observer": "simulated" if simulated else "solo",
-                "simulated": simulated,
-                "started_at": time.time(),
-                "viewing": viewing.model_dump_json(exclude_none=True),
-            }
-            self._database.insert("sessions", row)
+            lay_designs(study)
+            conditions = catalogue.conditions_table(study)
+            names = [*settings.trial_protocols, *([settings.qualifier_protocol] if settings.is_crowd else [])]
+            made = (PROTOCOLS[name](study, conditions, self._rng) for name in dict.fromkeys(names))
+            self.protocols = {protocol.name: protocol for protocol in made if not protocol.encodes.empty}
+            for protocol in self.protocols.values():
+                protocol.follow()
+            self._assigner = Assigner(study, self.protocols, self._rng)
+            self._conditions, self._planned = conditions, planned_answers(study)
+            self._basis, self._changes = self._read_basis(), self._database.outside_changes()
+
+    def start_session(self, arrival: Arrival) -> Session:
+        with self._in_step():
+            answers.refuse_mixing(self.study, arrival.simulated)
+            observer = observers.admit(self.study, arrival, self._trials.new_id())
+            is_new = self.study.settings.is_crowd and not self._assigner.batches_of(observer)
+            if is_new and not arrival.simulated and not self._assigner.has_room(flicker=arrival.flicker):
+                kind = "" if arrival.flicker else " without flicker"
+                raise RefusedError(f"This study has no place{kind} at the moment. Please try again later.")
+            session = Session(self._trials.new_id(), observer, arrival.flicker, arrival.simulated)
+            observers.store_session(self.study, session, arrival.viewing)
         return session
 
-    def upcoming(self, session: str) -> list[Trial]:
-        """The session's current trial and the one after it; none once the study is done."""
-        with self._database.transaction():
-            simulated = self._is_simulated(session)
-            self._refuse_mixing(simulated)
-            # Undone pairs come first, the one undone last at the front.
-            order = "redo_of IS NULL, iif(redo_of IS NULL, number, -number)"
-            rows = self._database.rows(
-                f"{_SELECT_TRIALS} WHERE session = ? AND answered = 0 ORDER BY {order}", session
-            )
-            queue = [Trial(**row) for row in rows]
-            training_left, length = (0, _QUEUE_LENGTH) if simulated else self._allowance()
-            while len(queue) < length:
-                schedule = self._schedule()
-                in_training = sum(trial.kind == "training" for trial in queue) < training_left
-                queue.append(self._issue(session, *(schedule.training() if in_training else schedule.next())))
-            return queue[:length]
+    def upcoming(self, session_id: str) -> Upcoming:
+        """The same until the first trial is answered."""
+        with self._in_step():
+            session = observers.session(self.study, session_id)
+            answers.refuse_mixing(self.study, session.simulated)
+            while True:
+                batches = self._assigner.batches_of(session.observer)
+                if batch := self._assigner.current(batches, session):
+                    if queue := self._queue(batch, session_id):
+                        return Upcoming(queue)
+                    # Its last trials went with a reference that was removed.
+                    self._close(batch)
+                    continue
+                openings = self._assigner.next(batches, session)
+                if isinstance(openings, str):
+                    return Upcoming([], openings)
+                for opening in openings:
+                    design = design_items(self.study, opening.design)
+                    laid = self.protocols[opening.protocol].laid(design) if design else []
+                    self._trials.open_batch(session.observer, opening, laid)
 
-    def answer(self, trial_id: str, choice: Choice, telemetry: Telemetry) -> Trial:
+    def answer(self, trial_id: str, reply: Reply) -> tuple[Trial, Outcome]:
         """Store an answer durably. The same answer again changes nothing."""
-        better = _BETTER[choice]
-        with self._database.transaction():
-            trial = self._trial(trial_id)
-            stored = self._stored_answer(trial_id)
-            if stored is None:
-                simulated = self._is_simulated(trial.session)
-                self._refuse_mixing(simulated)
-                schedule = self._schedule()
-                row = {
-                    "trial": trial_id,
-                    "better": better,
-                    "simulated": simulated,
-                    "answered_at": time.time(),
-                    "telemetry": telemetry.model_dump_json(exclude_none=True),
-                }
-                self._database.insert("answers", row)
-                answers.remember_thresholds(self.study)
-                schedule.tell(trial_id, Answered(trial.kind, trial.question, better))
-            elif stored != better:
-                raise ConflictError("This pair already has another answer. Undo that one to change it.")
-        return trial
+        with self._in_step():
+            trial = self._trials.get(trial_id)
+            protocol = self.protocol_of(trial)
+            outcome = protocol.outcome(reply)
+            if stored := answers.stored_outcome(self.study, trial_id):
+                if (stored.better, stored.rating) != (outcome.better, outcome.rating):
+                    raise ConflictError("This trial already has another answer. Undo that one to change it.")
+                return trial, stored
+            session = observers.session(self.study, trial.session)
+            answers.store(self.study, trial_id, outcome, reply.telemetry, simulated=session.simulated)
+            if outcome.fault == TIMING and self._cannot_keep_time(trial.session):
+                self.stop_flicker(trial.session)
+            if outcome.fault and trial.faults < _MOST_TIMES_ASKED_AGAIN:
+                self._trials.ask_again(trial, at_once=False)
+            else:
+                self._count(trial, outcome, protocol)
+        return trial, outcome
 
     def undo(self, trial_id: str) -> str:
-        """Supersede an answer by asking its pair again, and give the new trial's id."""
-        with self._database.transaction():
-            self._trial(trial_id)
-            if self._stored_answer(trial_id) is None:
-                raise ConflictError("This pair has no answer to undo.")
-            self._database.rows(
-                """INSERT OR IGNORE INTO trials (trial, session, kind, reference, a, b, redo_of)
-                   SELECT ?, session, kind, reference, a, b, trial FROM trials WHERE trial = ?""",
-                self._new_id(),
-                trial_id,
-            )
-            self._schedule().retract(trial_id)
-            return str(self._database.value("SELECT trial FROM trials WHERE redo_of = ?", trial_id))
+        """Supersede an answer by asking its question again, and give the new trial's id."""
+        with self._in_step():
+            trial = self._trials.get(trial_id)
+            stored = answers.stored_outcome(self.study, trial_id)
+            if not self.allows_undo(trial):
+                raise ConflictError("Answers cannot be undone in this study.")
+            if stored is None or stored.fault:
+                raise ConflictError("This trial has no answer to undo.")
+            if not self._database.value("SELECT 1 FROM trials WHERE redo_of = ?", trial_id):
+                self._database.rows(
+                    "UPDATE batches SET answered = answered - 1, state = 'open' WHERE batch = ?", trial.batch
+                )
+                self.protocol_of(trial).tell(trial, None)
+            return self._trials.ask_again(trial, at_once=True)
 
-    def frame(self, trial_id: str, layer: Layer) -> Path:
-        trial = self._trial(trial_id)
-        condition = {"left": trial.a, "right": trial.b, "original": ORIGINAL}[layer]
-        return self.study.stimulus_file(
-            self._database.value(
-                "SELECT stimulus FROM conditions WHERE reference = ? AND condition = ?",
-                trial.reference,
-                condition,
-            )
+    def allows_undo(self, trial: Trial) -> bool:
+        """A crowd's traps and qualifier would be worth little with it."""
+        return self.protocol_of(trial).allows_undo and not self.study.settings.is_crowd
+
+    def stop_flicker(self, session: str) -> None:
+        observers.session(self.study, session)
+        self._database.rows("UPDATE sessions SET flicker = 0 WHERE session = ?", session)
+
+    def progress(self, session_id: str) -> Progress:
+        session = observers.session(self.study, session_id)
+        batches = self._assigner.batches_of(session.observer)
+        return observers_progress(
+            self.study, batches, self._assigner.current(batches, session), self._planned
         )
+
+    def trial(self, trial_id: str) -> Trial:
+        return self._trials.get(trial_id)
+
+    def protocol_of(self, trial: Trial) -> Protocol:
+        if trial.protocol not in self.protocols:
+            raise ConflictError("This study no longer asks that kind of trial. Load the page again.")
+        return self.protocols[trial.protocol]
+
+    def picture(self, trial: Trial, layer: str) -> Picture:
+        protocol = self.protocol_of(trial)
+        if layer not in (layers := protocol.layers(trial)):
+            raise NotFoundError("This trial has no such image.")
+        size = "boosted" if protocol.frames == "boosted" else "originals"
+        stimulus, width, height = self._database.rows(
+            f"""SELECT {protocol.frames}.stimulus, {size}.width, {size}.height
+                FROM {protocol.frames} JOIN originals USING (reference)
+                WHERE reference = ? AND condition = ?""",
+            trial.reference,
+            layers[layer],
+        )[0]
+        return Picture(self.study.stimulus_file(stimulus), width, height)
 
     def discard_simulated(self) -> None:
         with self._database.transaction():
             self._database.rows("DELETE FROM answers WHERE simulated")
-            self._database.rows("DELETE FROM sessions WHERE simulated")
-            self._kept = None
+            self._database.rows("DELETE FROM observers WHERE simulated")
+            self.reload()
 
-    def _allowance(self) -> tuple[int, int]:
-        """How many training trials a person still has, and how many trials to hold ready."""
-        done = answers.progress(self.study)
-        if done.answered >= done.total:
-            return 0, 0
-        training_left = max(done.training_total - done.training_answered, 0)
-        return training_left, min(training_left + done.total - done.answered, _QUEUE_LENGTH)
-
-    def _issue(self, session: str, kind: str, question: Question) -> Trial:
-        # The one place where sides are chosen.
-        a, b = self._rng.sample([question.a, question.b], 2)
-        trial = self._new_id()
-        row = {"trial": trial, "session": session, "kind": kind, "reference": question.reference}
-        self._database.insert("trials", {**row, "a": a, "b": b})
-        return self._trial(trial)
-
-    def _schedule(self) -> Schedule:
-        """Kept in step with what other processes write. Only other images or a simulation start it afresh."""
-        changes = self._database.outside_changes()
-        if self._kept is None or self._kept.changes != changes:
-            rows = self._database.rows(
-                """SELECT trial, kind, better, reference, a, b FROM responses
-                   WHERE NOT superseded ORDER BY number"""
-            )
-            answered = {trial: Answered(kind, Question(*pair), better) for trial, kind, better, *pair in rows}
-            basis = (
-                [tuple(row) for row in self._database.rows("SELECT * FROM conditions")],
-                self._database.value("SELECT count(*) FROM scores"),
-                bool(answers.holds_simulated(self.study)),
-            )
-            if self._kept and self._kept.basis == basis:
-                schedule = self._kept.schedule
-                schedule.follow(answered)
+    def _queue(self, batch: Batch, session: str) -> list[Trial]:
+        protocol, queue = self.protocols[batch.protocol], self._trials.waiting(batch, session)
+        while len(queue) < _QUEUE_LENGTH:
+            if trial := self._trials.claim(batch, session, after=queue):
+                queue.append(trial)
+                continue
+            if batch.stage == "main":
+                item = protocol.next_item(batch, queue)
             else:
-                conditions = catalogue.conditions_table(self.study)
-                schedule = Schedule(conditions, self.study.settings.questions, answered, self._rng)
-            self._kept = _KeptSchedule(schedule, changes, basis)
-        return self._kept.schedule
+                done = batch.answered + len(queue)
+                item = protocol.practice(done) if done < batch.size else None
+            if item is None:
+                break
+            queue.append(self._trials.issue(batch, session, item, after=queue))
+        if not queue and batch.design and (left := self._trials.take_over(batch, session)):
+            return [left]
+        return queue[:_QUEUE_LENGTH]
 
-    def _refuse_mixing(self, simulated: bool) -> None:
-        if answers.holds_simulated(self.study) in (None, simulated):
-            return
-        folder = self.study.folder
-        raise ConflictError(
-            f"{folder}: holds a person's answers, and simulated ones never mix with those. "
-            "Prepare a second study to simulate on."
-            if simulated
-            else f"{folder}: holds simulated answers, and a person's never mix with those. "
-            f"Remove them with `noticeable simulate {folder} --clear`."
+    def _count(self, trial: Trial, outcome: Outcome, protocol: Protocol) -> None:
+        # A trap that was never shown properly says nothing, but a qualifier has to be passed.
+        checked = trial.stage == "qualifier" or (trial.kind == "trap" and not outcome.fault)
+        failed = checked and bool(outcome.fault or not protocol.is_right(trial, outcome))
+        self._database.rows(
+            "UPDATE batches SET answered = answered + 1, failed = failed + ?, active_at = ? WHERE batch = ?",
+            failed,
+            time.time(),
+            trial.batch,
         )
+        batch, settings = self._trials.batch(trial.batch), self.study.settings
+        if batch.stage == "main" and batch.state in ("open", "kept") and not outcome.fault:
+            protocol.tell(trial, outcome)
+        if batch.state != "open":
+            return
+        if batch.stage != "main":
+            ended = batch.answered >= batch.size
+        else:
+            ended = protocol.is_complete(batch) or (
+                settings.is_crowd and batch.failed >= settings.crowd.failed_traps
+            )
+        if ended:
+            self._close(batch)
 
-    def _trial(self, trial_id: str) -> Trial:
-        return Trial(**self._one(f"{_SELECT_TRIALS} WHERE trial = ?", trial_id, "trial"))
+    def _close(self, batch: Batch) -> None:
+        settings, state = self.study.settings, "kept"
+        if batch.stage == "qualifier" and batch.answered - batch.failed < settings.crowd.qualifier_pass:
+            state = "failed"
+        if batch.stage == "main" and settings.is_crowd:
+            if batch.failed >= settings.crowd.failed_traps:
+                state = "failed"
+            elif not is_kept(self.study, batch, self._conditions):
+                state = "dropped"
+        size = batch.size if state == "failed" else batch.answered
+        self._database.rows(
+            "UPDATE batches SET state = ?, size = ? WHERE batch = ?", state, size, batch.batch
+        )
+        if batch.stage == "main" and state != "kept" and settings.is_adaptive:
+            for (trial_id,) in self._database.rows(
+                "SELECT trial FROM trials WHERE batch = ? AND answered", batch.batch
+            ):
+                self.protocols[batch.protocol].tell(self._trials.get(trial_id), None)
 
-    def _is_simulated(self, session: str) -> bool:
-        return bool(self._one("SELECT simulated FROM sessions WHERE session = ?", session, "session")[0])
+    def _cannot_keep_time(self, session: str) -> bool:
+        latest = self._database.rows(
+            """SELECT fault FROM trials JOIN answers USING (trial) WHERE session = ?
+               ORDER BY answers.number DESC LIMIT ?""",
+            session,
+            _MOST_TIMING_FAULTS,
+        )
+        return [row[0] for row in latest] == [TIMING] * _MOST_TIMING_FAULTS
 
-    def _one(self, sql: str, key: str, noun: str) -> sqlite3.Row:
-        if rows := self._database.rows(sql, key):
-            return rows[0]
-        raise NotFoundError(f"This study has no such {noun}.")
+    @contextmanager
+    def _in_step(self) -> Iterator[None]:
+        """A transaction, after catching up with what other processes wrote."""
+        with self._database.transaction():
+            if (changes := self._database.outside_changes()) != self._changes:
+                if self._read_basis() != self._basis:
+                    self.reload()
+                for protocol in self.protocols.values():
+                    protocol.follow()
+                self._changes = changes
+            yield
 
-    def _stored_answer(self, trial_id: str) -> object:
-        return self._database.value("SELECT better FROM answers WHERE trial = ?", trial_id)
-
-    def _new_id(self) -> str:
-        return self._rng.randbytes(12).hex()
+    def _read_basis(self) -> object:
+        """All that the protocols were built from, but the answers."""
+        tables = ("conditions", "choices", "boosted")
+        return (
+            [[tuple(row) for row in self._database.rows(f"SELECT * FROM {table}")] for table in tables],
+            [self._database.value(f"SELECT count(*) FROM {table}") for table in ("scores", "designs")],
+            bool(answers.holds_simulated(self.study)),
+        )

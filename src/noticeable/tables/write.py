@@ -2,10 +2,7 @@
 
 import json
 import math
-import os
-import secrets
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
+from noticeable.support.atomic import open_atomically
 from noticeable.support.errors import InputError
 from noticeable.tables.spreadsheets import guard
 
@@ -78,19 +76,5 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 def write_batches(parts: Iterable[pd.DataFrame], path: Path) -> None:
     """Write one or more frames of the same columns as one table, holding one at a time."""
     check_table_name(path)
-    with _open_atomically(path) as file:
+    with open_atomically(path) as file:
         _WRITERS[path.suffix.lower()](iter(parts), file)
-
-
-@contextmanager
-def _open_atomically(path: Path) -> Iterator[IO[bytes]]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{secrets.token_hex(8)}.partial")
-    try:
-        with unfinished.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)

@@ -1,54 +1,64 @@
-"""The web application: its routes, headers and error replies."""
+"""The web application: its routes and error replies."""
 
+import logging
 from pathlib import Path
 
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
-from starlette.middleware.base import RequestResponseEndpoint
 
 from noticeable.study.database import StorageError
-from noticeable.study.service import NotFoundError, Service
+from noticeable.study.records import NotFoundError, RefusedError, WrongReplyError
+from noticeable.study.service import Service
 from noticeable.support.errors import InputError
-from noticeable.web import guard
+from noticeable.web import access
+from noticeable.web.guard import Guard
 from noticeable.web.observer import observer_routes
 from noticeable.web.researcher import researcher_routes
 
 _STATIC = Path(__file__).with_name("static")
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'self'",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
-_STATUS = {NotFoundError: 404, StorageError: 503}
+_STATUS = {NotFoundError: 404, RefusedError: 403, WrongReplyError: 422, StorageError: 503}
 
 
 def create_app(service: Service, *, local_only: bool) -> FastAPI:
-    guards = [guard.refuse_other_sites, *([guard.require_local_name] if local_only else [])]
+    study = service.study
+
+    async def researcher_only(request: Request) -> None:
+        access.require_researcher(study, request)
+
     # The interactive documentation pages load scripts from other sites; /openapi.json stays.
-    app = FastAPI(title="Noticeable", docs_url=None, redoc_url=None, dependencies=[*map(Depends, guards)])
+    app = FastAPI(title="Noticeable", docs_url=None, redoc_url=None)
+    app.add_middleware(Guard, local_only=local_only, address=study.settings.server.address)
     app.include_router(observer_routes(service))
-    app.include_router(researcher_routes(service.study), dependencies=[Depends(guard.require_researcher)])
+    app.include_router(researcher_routes(service), dependencies=[Depends(researcher_only)])
     app.mount("/static", StaticFiles(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)
     def observer_page() -> FileResponse:
         return FileResponse(_STATIC / "observer" / "index.html")
 
-    @app.middleware("http")
-    async def add_headers(request: Request, call_next: RequestResponseEndpoint) -> Response:
-        response = await call_next(request)
-        for name, value in _HEADERS.items():
-            response.headers.setdefault(name, value)
+    @app.get("/researcher", include_in_schema=False, dependencies=[Depends(researcher_only)])
+    def sign_in(request: Request) -> RedirectResponse:
+        """Move the token from the address to a cookie."""
+        response = RedirectResponse("/dashboard", 303)
+        secure = request.headers.get("x-forwarded-proto") == "https"
+        response.set_cookie(
+            access.token_cookie(study), study.keys.researcher_token, httponly=True, secure=secure
+        )
         return response
 
     @app.exception_handler(InputError)
-    def explain_refusal(request: Request, error: InputError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, _STATUS.get(type(error), 409))
+    async def explain_refusal(request: Request, error: InputError) -> JSONResponse:
+        status = _STATUS.get(type(error), 409)
+        if status == 503:
+            # The message names this machine's paths, so it is for the researcher's terminal.
+            logging.getLogger(__name__).error("%s", error)
+            return JSONResponse({"detail": "The server cannot store anything at the moment."}, status)
+        return JSONResponse({"detail": str(error)}, status)
 
     @app.exception_handler(RequestValidationError)
-    def explain_bad_request(request: Request, error: RequestValidationError) -> JSONResponse:
+    async def explain_bad_request(request: Request, error: RequestValidationError) -> JSONResponse:
         problem = error.errors()[0]
         return JSONResponse({"detail": f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"}, 422)
 

@@ -1,11 +1,19 @@
-"""Keeping other sites' pages, and other machines, away from what is not theirs."""
+"""What every request passes first: other sites' pages and large bodies are refused."""
 
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from fastapi import HTTPException, Request
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_FORWARDING_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
+LARGEST_BODY_BYTES = 64 << 10
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'self'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
 
 
 def is_loopback(host: str | None) -> bool:
@@ -15,21 +23,57 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-def refuse_other_sites(request: Request) -> None:
-    """Any page that the observer has open can send requests to this machine's ports."""
-    origin = request.headers.get("origin")
-    if origin is not None and urlsplit(origin).netloc != request.headers.get("host"):
-        raise HTTPException(403, "Requests from other sites' pages are refused.")
+def has_local_name(headers: Headers) -> bool:
+    try:
+        return is_loopback(urlsplit(f"//{headers.get('host', '')}").hostname)
+    except ValueError:
+        return False
 
 
-def require_local_name(request: Request) -> None:
-    """A site can point its own name at 127.0.0.1, and would then pass for the same origin."""
-    if not is_loopback(request.url.hostname):
-        raise HTTPException(403, "Open this page as localhost or 127.0.0.1, on the machine that serves it.")
+class Guard:
+    """`address` is the site that a proxy serves the study as, or ""."""
 
+    def __init__(self, app: ASGIApp, *, local_only: bool, address: str) -> None:
+        self._app, self._local_only = app, local_only
+        self._address, self._public_host = address, urlsplit(address).netloc
 
-def require_researcher(request: Request) -> None:
-    require_local_name(request)
-    forwarded = any(header in request.headers for header in _FORWARDING_HEADERS)
-    if forwarded or request.client is None or not is_loopback(request.client.host):
-        raise HTTPException(403, "The dashboard and the report open only on the machine that serves them.")
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        if complaint := self._complaint(scope):
+            return await JSONResponse({"detail": complaint}, 403)(scope, receive, send_with_headers)
+        body, more = b"", True
+        while more and len(body) <= LARGEST_BODY_BYTES:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                return None
+            body, more = body + message.get("body", b""), message.get("more_body", False)
+        if len(body) > LARGEST_BODY_BYTES:
+            detail = f"A request's body may have {LARGEST_BODY_BYTES >> 10} KiB at most."
+            return await JSONResponse({"detail": detail}, 413)(scope, receive, send_with_headers)
+        unread = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, replay, send_with_headers)
+
+    def _complaint(self, scope: Scope) -> str | None:
+        headers = Headers(scope=scope)
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        # A site can point its own name at 127.0.0.1, and would then pass for the same origin.
+        if self._local_only and not has_local_name(headers) and host != (self._public_host or None):
+            return "Open this page as localhost, or name its address as server.address in study.toml."
+        foreign = origin is not None and origin.partition("://")[2] != host and origin != self._address
+        # Images and scripts come without an origin. A link, such as Prolific's, may open a page.
+        opens_page = headers.get("sec-fetch-dest") == "document" and not scope["path"].startswith("/api/")
+        embedded = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not opens_page
+        return "Requests from other sites' pages are refused." if foreign or embedded else None

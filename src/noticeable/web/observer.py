@@ -1,128 +1,147 @@
-"""The routes behind the observer's page. Nothing here names a codec, a level, a trap or a repeat."""
+"""The routes behind the observer's page.
 
-from typing import Literal, get_args
+A session's or trial's id is its holder's only key: it cannot be guessed, and nobody else is ever sent it.
+The handlers run on the event loop, since the database takes one writer at a time in any case.
+"""
 
-from fastapi import APIRouter, Response
-from pydantic import BaseModel
+import secrets
 
-from noticeable.study import answers
-from noticeable.study.answers import Progress
-from noticeable.study.observations import Choice, Telemetry, Viewing
-from noticeable.study.service import Layer, Service, Trial
-from noticeable.support.strict import StrictModel
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
 
-
-class Overview(BaseModel):
-    title: str
-    protocol: str
-    break_after_minutes: float
-    progress: Progress
-    categories: dict[str, int]
-    simulated: bool
-    viewing: Viewing | None
-
-
-class SessionRequest(StrictModel):
-    viewing: Viewing = Viewing()
-
-
-class SessionStarted(BaseModel):
-    session: str
-
-
-class TrialToShow(BaseModel):
-    trial: str
-    protocol: str = "pair"
-    ask: str = "closer"
-    training: bool
-    width: int
-    height: int
-    images: dict[Layer, str]
-
-
-class CurrentTrial(TrialToShow):
-    next: TrialToShow | None
-    progress: Progress
-
-
-class Done(BaseModel):
-    done: Literal[True] = True
-
-
-class Answer(StrictModel):
-    choice: Choice
-    telemetry: Telemetry = Telemetry()
-
-
-class Feedback(BaseModel):
-    closer: Choice
-
-
-class Stored(BaseModel):
-    stored: Literal[True] = True
-    progress: Progress
-    feedback: Feedback | None
-
-
-class Redo(BaseModel):
-    trial: str
+from noticeable.study import answers, observers
+from noticeable.study.display_check import check_picture
+from noticeable.study.observations import Arrival, Reply
+from noticeable.study.progress import references_per_category, study_progress
+from noticeable.study.records import Trial
+from noticeable.study.service import Service
+from noticeable.web.access import RateLimit, require_researcher
+from noticeable.web.replies import (
+    CurrentTrial,
+    DisplayCheck,
+    Done,
+    Overview,
+    Redo,
+    SessionStarted,
+    Stored,
+    TrialToShow,
+    Triplets,
+)
 
 
 def observer_routes(service: Service) -> APIRouter:
     routes = APIRouter(prefix="/api")
-    study = service.study
+    study, settings = service.study, service.study.settings
+    new_sessions = RateLimit(settings.server.sessions_per_minute)
 
     @routes.get("/study")
-    def describe_study() -> Overview:
-        return Overview(
-            title=study.settings.title,
-            protocol=study.settings.protocol,
-            break_after_minutes=study.settings.questions.break_after_minutes,
-            progress=answers.progress(study),
-            categories=answers.references_per_category(study),
-            simulated=bool(answers.holds_simulated(study)),
-            viewing=answers.latest_viewing(study),
-        )
+    async def describe_study() -> Overview:
+        return _overview(service)
 
-    @routes.post("/sessions")
-    def start_session(request: SessionRequest) -> SessionStarted:
+    @routes.get("/display-check")
+    async def new_display_check() -> DisplayCheck:
+        """A picture whose digits show only on a display with HDR headroom. Lay it on white."""
+        check = secrets.token_hex(8)
+        return DisplayCheck(check=check, image=f"/api/display-check/{check}")
+
+    @routes.get("/display-check/{check}", response_class=Response)
+    async def display_check_picture(check: str) -> Response:
+        return Response(check_picture(study, check), media_type="image/png")
+
+    @routes.post("/sessions", response_model_exclude_none=True)
+    async def start_session(arrival: Arrival, request: Request) -> SessionStarted:
         """Start one sitting. Progress belongs to the observer, and carries over."""
-        return SessionStarted(session=service.start_session(request.viewing))
+        if arrival.simulated:
+            require_researcher(study, request)
+        else:
+            new_sessions.count(request)
+        session = service.start_session(arrival)
+        link = study.keys.link_token(session.observer) if settings.is_crowd else None
+        return SessionStarted(session=session.session, link=link)
 
-    @routes.get("/sessions/{session}/trial")
-    def current_trial(session: str) -> CurrentTrial | Done:
+    @routes.get("/sessions/{session}/trial", response_model=CurrentTrial | Done)
+    async def current_trial(session: str) -> CurrentTrial | Response:
         """The same trial until it is answered. `next` is for preloading."""
-        queue = [_to_show(trial) for trial in service.upcoming(session)]
-        if not queue:
-            return Done()
-        following = queue[1] if len(queue) > 1 else None
-        return CurrentTrial(**dict(queue[0]), next=following, progress=answers.progress(study))
+        with study.database.transaction():
+            upcoming, progress = service.upcoming(session), service.progress(session)
+            queue = [_to_show(service, trial) for trial in upcoming.trials]
+            observer = observers.session(study, session).observer
+        if queue:
+            return CurrentTrial(
+                **dict(queue[0]), next=queue[1] if len(queue) > 1 else None, progress=progress
+            )
+        done = Done()
+        if settings.is_crowd and upcoming.ending:
+            code = observers.code_for(study, observer, upcoming.ending)
+            done = Done(ending=upcoming.ending, code=code, tally=progress.tally)
+        return JSONResponse(done.model_dump(exclude_none=True))
+
+    @routes.post("/sessions/{session}/stop-flicker", status_code=204)
+    async def stop_flicker(session: str) -> None:
+        """From now on, the session is asked only trials that do not flicker."""
+        service.stop_flicker(session)
 
     @routes.post("/trials/{trial}/answer")
-    def answer_trial(trial: str, answer: Answer) -> Stored:
-        """Replies once the answer is on disk. Sent again, it is stored once; another choice gets 409."""
-        solution = service.answer(trial, answer.choice, answer.telemetry).training_solution
-        feedback = Feedback(closer=solution) if solution else None
-        return Stored(progress=answers.progress(study), feedback=feedback)
+    async def answer_trial(trial: str, reply: Reply) -> Stored:
+        """Replies once the answer is on disk. Sent again, it is stored once; another answer gets 409."""
+        with study.database.transaction():
+            answered, outcome = service.answer(trial, reply)
+            progress = service.progress(answered.session)
+        feedback = service.protocol_of(answered).feedback(answered) if answered.stage == "training" else None
+        return Stored(progress=progress, feedback=feedback, fault=outcome.fault)
 
     @routes.post("/trials/{trial}/undo")
-    def undo_answer(trial: str) -> Redo:
-        """Keep the answer as superseded, and make its pair the current trial under a new id."""
+    async def undo_answer(trial: str) -> Redo:
+        """Keep the answer as superseded, and make its question the current trial under a new id."""
         return Redo(trial=service.undo(trial))
 
     @routes.get("/trials/{trial}/images/{layer}", response_class=Response)
-    def trial_image(trial: str, layer: Layer) -> Response:
+    async def trial_image(trial: str, layer: str) -> Response:
         # Not a FileResponse, whose ETag and date would tell which frames are the same file.
-        return Response(service.frame(trial, layer).read_bytes(), media_type="image/png")
+        return Response(
+            service.picture(service.trial(trial), layer).file.read_bytes(), media_type="image/png"
+        )
 
     return routes
 
 
-def _to_show(trial: Trial) -> TrialToShow:
+def _overview(service: Service) -> Overview:
+    study, settings = service.study, service.study.settings
+    solo = not settings.is_crowd
+    asked = {
+        name: name in service.protocols and name in settings.trial_protocols for name in ("plain", "boosted")
+    }
+    labels = {"rating": settings.rating.labels, "staircase": list(settings.staircase.labels)}
+    return Overview(
+        title=settings.title,
+        protocol=settings.protocol,
+        mode=settings.mode,
+        hdr=settings.images.is_hdr,
+        instructions=settings.texts.instructions,
+        break_after_minutes=settings.questions.break_after_minutes,
+        simulated=bool(answers.holds_simulated(study)),
+        consent=None if solo else settings.texts.consent,
+        open_link=solo or settings.crowd.open_link,
+        aic3=Triplets(**settings.aic3.model_dump() | asked) if settings.protocol == "aic3" else None,
+        labels=labels.get(settings.protocol),
+        progress=study_progress(study) if solo else None,
+        categories=references_per_category(study) if solo else None,
+        viewing=answers.latest_seating(study) if solo else None,
+    )
+
+
+def _to_show(service: Service, trial: Trial) -> TrialToShow:
+    protocol = service.protocol_of(trial)
+    layers = protocol.layers(trial)
+    picture = service.picture(trial, next(iter(layers)))
     return TrialToShow(
         trial=trial.trial,
-        training=trial.kind == "training",
-        width=trial.width,
-        height=trial.height,
-        images={layer: f"/api/trials/{trial.trial}/images/{layer}" for layer in get_args(Layer)},
+        protocol=trial.protocol,
+        ask=protocol.ask,
+        stage=trial.stage,
+        training=trial.stage == "training",
+        undo=service.allows_undo(trial),
+        width=picture.width,
+        height=picture.height,
+        images={layer: f"/api/trials/{trial.trial}/images/{layer}" for layer in layers},
     )

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse, HTMLResponse
 
-from noticeable.study.folder import Study
+from noticeable.study.service import Service
 from noticeable.workflows.live_report import LiveReport
 
 # The report carries its own styles and pictures, and runs no script.
@@ -13,7 +13,8 @@ _POLICY = {
 }
 
 
-def researcher_routes(study: Study) -> APIRouter:
+def researcher_routes(service: Service) -> APIRouter:
+    study = service.study
     routes = APIRouter(include_in_schema=False)
     live = LiveReport(study)
 

@@ -20,7 +20,7 @@ from noticeable.support.atomic import write_atomically
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.tables.read import TableSource
 from noticeable.tables.write import check_table_name, write_table
-from noticeable.workflows.validate import Directions, _directions
+from noticeable.workflows.validate import Directions, parse_directions
 
 Keys = str | Sequence[str] | Mapping[str, str]
 
@@ -66,7 +66,7 @@ def draw(
         tolerance=tolerance,
         patterns=dict(patterns or {}),
         columns=dict(columns or {}),
-        scores=_directions(metrics, "--metric") if metrics else {"bpp": True},
+        scores=parse_directions(metrics, "--metric") if metrics else {"bpp": True},
         factors=dict(factors or {}),
         conditions=span_of(conditions, "--conditions"),
         seed=int(seed),

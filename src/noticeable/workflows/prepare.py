@@ -1,23 +1,33 @@
-"""From a folder of images to a study that is ready to be judged."""
+"""From a folder of images, or a manifest of encodes, to a study that is ready to be judged."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from noticeable.corpus.folder import Source, find_sources
+from noticeable.corpus.ready_made import fetch_row
 from noticeable.corpus.review import review_ladders
-from noticeable.study import catalogue
-from noticeable.study.encoding import encode_missing, score_missing
+from noticeable.imaging.image import Image
+from noticeable.imaging.read import read_image
+from noticeable.imaging.viewing import Viewing
+from noticeable.metrics.registry import METRICS, select_metrics
+from noticeable.study import catalogue, readiness
+from noticeable.study.designs import lay_designs
+from noticeable.study.encoding import make_missing, remove_unused_frames
 from noticeable.study.folder import SETTINGS_FILE, Study, is_study
 from noticeable.study.intake import take_in
-from noticeable.study.settings import Settings, read_settings, write_settings
-from noticeable.support.errors import InputError
+from noticeable.study.manifest_intake import take_in_manifest, take_in_scores
+from noticeable.study.settings.file import write_settings
+from noticeable.support.cluster import task_runner
+from noticeable.support.errors import InputError, unknown_name
 from noticeable.support.progress import OnProgress, ignore_progress
+from noticeable.tables.manifest import read_manifest
 from noticeable.tables.names import ORIGINAL
+from noticeable.workflows.prepare_settings import Options, prevailing_range, settings_for, stored_values
 
 
 @dataclass(frozen=True)
@@ -37,37 +47,59 @@ def prepare(
     metrics: Sequence[str] = (),
     crop: tuple[int, int] | None = None,
     levels: tuple[str, Sequence[float]] | None = None,
+    viewing: Viewing | None = None,
+    luminance_scale: float | None = None,
+    factors: Mapping[str, float] | None = None,
+    columns: Mapping[str, str] | None = None,
+    cluster: str | None = None,
     on_progress: OnProgress = ignore_progress,
 ) -> Prepared:
-    """Crop, encode and score the images under `source`, doing only what `study` still lacks.
+    """Crop, encode and score the images under `source`, or take in the encodes that a manifest lists.
 
-    Options override `study.toml` and are written to it. `metrics` are added to the study's, and
-    `levels`, such as `("bpp", [2, 1, 0.5])`, applies to every codec.
+    It does only what `study` still lacks. Options override `study.toml` and are written to it. `metrics`
+    are added to the study's, a manifest's as "COLUMN:higher" or "COLUMN:lower", and `factors` multiply
+    those. `levels`, such as `("bpp", [2, 1, 0.5])`, applies to every codec.
     """
     source, folder = Path(source), Path(study)
-    sources, notes = _find_images(source)
-    values = _current_settings(folder, title=source.resolve().name).model_dump()
-    values |= {key: value for key, value in (("protocol", protocol), ("mode", mode)) if value}
-    values["metrics"] += metrics
-    if crop:
-        values["images"]["crop"] = crop
-    if levels:
-        values["levels"] = _same_for_every_codec(values["levels"], *levels)
-    settings = Settings.checked(values, "the options")
+    options = Options(protocol, mode, metrics, factors or {}, crop, levels, viewing, luminance_scale)
+    rows = scores = None
+    sources, notes = ([], []) if source.is_file() else _find_images(source)
+    stored = stored_values(folder, title=source.stem if source.is_file() else source.resolve().name)
+    if source.is_file():
+        declared = [*stored.get("supplied", ()), *(name for name, way in options.named.items() if way)]
+        maybe = [name for name in (*options.named, *METRICS) if name not in declared]
+        rows, scores = read_manifest(source, required=declared, optional=maybe, columns=columns or {})
+        originals = rows.loc[rows["condition"] == ORIGINAL, ["path", "sha256"]].to_numpy()
+        readers = [partial(_read_listed, *row) for row in originals]
+    else:
+        readers = [partial(read_image, one.path) for one in sources]
+    find_range, score_columns = (
+        partial(prevailing_range, readers),
+        None if scores is None else [*scores.columns],
+    )
+    settings = settings_for(folder, stored, options, find_range=find_range, score_columns=score_columns)
 
-    if not is_study(folder):
-        write_settings(folder / SETTINGS_FILE, settings)
-    with Study(folder, settings) as opened:
-        _refuse_relabelling(opened)
-        write_settings(folder / SETTINGS_FILE, settings)
-        frames_before = catalogue.stimuli(opened)
-        notes += take_in(opened, sources, on_progress)
-        encode_missing(opened, on_progress)
-        score_missing(opened, on_progress)
-        for unused in frames_before - catalogue.stimuli(opened):
-            opened.stimulus_file(unused).unlink(missing_ok=True)
-        catalogue.require_prepared(opened)
-        conditions = catalogue.conditions_table(opened, duplicates=True)
+    with task_runner(cluster) as run:
+        if not is_study(folder):
+            write_settings(folder / SETTINGS_FILE, settings)
+        with Study(folder, settings) as opened:
+            _refuse_relabelling(opened)
+            write_settings(folder / SETTINGS_FILE, settings)
+            frames_before = catalogue.stimuli(opened)
+            notes += (
+                take_in(opened, sources, on_progress)
+                if rows is None
+                else take_in_manifest(opened, rows, on_progress)
+            )
+            _fit_settings_to_images(opened)
+            make_missing(opened, run, on_progress)
+            if rows is not None and scores is not None:
+                notes += take_in_scores(opened, rows, scores, run, on_progress)
+            remove_unused_frames(opened, frames_before)
+            readiness.require_prepared(opened)
+            lay_designs(opened)
+            conditions = catalogue.conditions_table(opened, duplicates=True)
+            notes += _remarks(opened, conditions, is_new="levels" not in stored and rows is None)
     encodes = conditions[conditions["condition"] != ORIGINAL]
     return Prepared(review_ladders(encodes, levels_by=settings.levels.by), notes)
 
@@ -84,8 +116,10 @@ def prepare_samples(study: str | Path, *, on_progress: OnProgress = ignore_progr
 
 def _find_images(source: Path) -> tuple[list[Source], list[str]]:
     if not source.is_dir():
-        cause = "not a folder" if source.exists() else "no such folder"
-        raise InputError(f"{source}: {cause}. Give a folder of images, with a sub-folder per category.")
+        raise InputError(
+            f"{source}: no such folder or file. Give a folder of images, with a sub-folder per category, "
+            "or a manifest."
+        )
     if is_study(source):
         raise InputError(
             f"{source}: a study, not a folder of images. Open it with `noticeable serve {source}`."
@@ -101,24 +135,52 @@ def _find_images(source: Path) -> tuple[list[Source], list[str]]:
     return sources, notes
 
 
-def _current_settings(folder: Path, *, title: str) -> Settings:
-    if is_study(folder):
-        return read_settings(folder / SETTINGS_FILE)
-    if folder.is_file() or any(folder.glob("[!.]*")):
-        raise InputError(
-            f"{folder}: exists and has no {SETTINGS_FILE}. Give a new or empty folder for the study."
-        )
-    return Settings(title=title)
-
-
-def _same_for_every_codec(current: dict[str, Any], by: str, targets: Sequence[float]) -> dict[str, Any]:
-    return {"by": by, "codecs": {codec: list(targets) for codec in current["codecs"]}}
+def _read_listed(path: str, sha256: object) -> Image:
+    return read_image(fetch_row(path, sha256))
 
 
 def _refuse_relabelling(study: Study) -> None:
+    readiness.require_same_meaning(study)
     originals = catalogue.originals(study)
-    if any(originals[name].recipe != study.settings.recipe for name in catalogue.answered_references(study)):
+    if not all(originals[name].follows(study) for name in catalogue.answered_references(study)):
         raise InputError(
             f"{study.folder}: its answers are about images made with another crop or other levels. "
-            "Keep [images] and [levels] as they were, or prepare a new study folder."
+            "Keep [images], [levels] and [encoders] as they were, or prepare a new study folder."
         )
+
+
+def _fit_settings_to_images(study: Study) -> None:
+    """Spell out "all", and refuse what cannot work before any encoder runs."""
+    settings, originals, file = study.settings, catalogue.originals(study), study.folder / SETTINGS_FILE
+    for name in settings.levels.references.keys() - originals.keys():
+        raise InputError(f"{file}: levels.references: {unknown_name('reference', name, originals)}")
+    smallest = min(originals.values(), key=lambda one: min(one.width, one.height))
+    side = min(smallest.width, smallest.height)
+    ours = [name for name in settings.metrics if name not in settings.supplied]
+    chosen = select_metrics(ours, hdr=settings.images.is_hdr, side=side)
+    for metric in chosen:
+        if metric.smallest_side > side:
+            raise InputError(
+                f"{smallest.reference} is {smallest.width}×{smallest.height}, and {metric.name} needs "
+                f"{metric.smallest_side} pixels a side. Use larger images, or take it from `metrics` in "
+                f"{file}."
+            )
+    named = [name for name in settings.metrics if name in METRICS or name in settings.supplied]
+    study.settings = settings.model_copy(
+        update={"metrics": [*dict.fromkeys([*named, *(one.name for one in chosen)])]}
+    )
+    write_settings(file, study.settings)
+
+
+def _remarks(study: Study, conditions: pd.DataFrame, *, is_new: bool) -> Iterator[str]:
+    settings = study.settings
+    if is_new and settings.images.bits == 10 and "jpegxt" not in settings.levels.codecs:
+        yield "JPEG XT is left out: its program, `jpeg` (Debian's libjpeg-tools), is not installed."
+    if "luminance_scale" in conditions and settings.images.luminance_scale == "auto":
+        scales = conditions.groupby("reference")["luminance_scale"].first().dropna()
+        listed = ", ".join(f"{reference} {scale:g}" for reference, scale in scales.items())
+        yield f"The cd/m² of the value 1, unless --luminance-scale sets it: {listed}."
+    if "boosted" in settings.trial_protocols:
+        outcome = "never flickered" if settings.aic3.flash_check else "FLICKERED ALL THE SAME"
+        for reference, rows in conditions[conditions["flashes"].fillna(False)].groupby("reference"):
+            yield f"Over the flash thresholds, and {outcome}: {', '.join(rows['condition'])} of {reference}."

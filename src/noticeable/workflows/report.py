@@ -28,7 +28,7 @@ def write_report(study: str | Path) -> Report:
             "validation.tsv": results.validation.table,
             "comparisons.tsv": results.validation.comparisons,
             "scale.tsv": results.scale,
-            "conditions.tsv": results.conditions.drop(columns="stimulus"),
+            "conditions.tsv": results.conditions.drop(columns=["stimulus", "guide"]),
             "responses.tsv": results.responses,
         }
         tables = {name: table.assign(simulated=results.simulated) for name, table in tables.items()}

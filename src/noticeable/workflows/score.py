@@ -6,11 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from noticeable.imaging.image import Image
 from noticeable.imaging.read import from_array, read_image
-from noticeable.metrics.registry import get_metric
+from noticeable.imaging.viewing import DEFAULT_VIEWING, Viewing
+from noticeable.metrics.registry import get_metric, select_metrics
+from noticeable.metrics.vmaf.clips import is_clip, score_clip
 from noticeable.support.errors import InputError
 from noticeable.support.parallel import available_cores
 
@@ -18,58 +21,112 @@ ImageLike = str | os.PathLike[str] | Image | NDArray[Any]
 
 
 def score(
-    original: ImageLike, encoded: ImageLike, *, metric: str = "ssimulacra2", threads: int | None = None
+    original: ImageLike,
+    encoded: ImageLike,
+    *,
+    metric: str = "ssimulacra2",
+    threads: int | None = None,
+    viewing: Viewing = DEFAULT_VIEWING,
+    luminance_scale: float | None = None,
 ) -> float:
     """Score one encode against its original.
 
     Each is a path, an `Image`, or an sRGB uint8 or uint16 array of grey or RGB, with or without
-    alpha. `threads` defaults to all cores, and never changes the score.
+    alpha. VMAF also takes the paths of two clips. `threads` defaults to all cores, and never changes
+    the score. `luminance_scale` is the cd/m² of the value 1 in EXR and Radiance files.
     """
-    chosen = get_metric(metric)
-    reference, image = _load(original), _load(encoded)
-    with _naming(_name(original), _name(encoded)):
-        return chosen.scorer(reference, _thread_count(threads), reuse=False)(image)
+    chosen, names = get_metric(metric), (_name(original), _name(encoded))
+    if names[0] and names[1] and is_clip(Path(names[0])):
+        return score_clip(Path(names[0]), Path(names[1]), metric=metric, threads=_thread_count(threads))
+    reference = _load(original, luminance_scale)
+    image = _load(encoded, luminance_scale, reference)
+    with _naming(*names):
+        return chosen.scorer(reference, _thread_count(threads), reuse=False, viewing=viewing)(image)
 
 
 class Scorer:
     """Scores many encodes of one original, whose share of the work is done once and kept in memory.
 
-    It takes what `score` takes and gives the same numbers. Several threads may call it at a time.
+    It takes the images that `score` takes and gives the same numbers. Several threads may call it at a time.
     """
 
-    def __init__(self, original: ImageLike, metric: str = "ssimulacra2", threads: int | None = None) -> None:
-        self.metric = get_metric(metric)
-        self._name = _name(original)
-        image = _load(original)
+    def __init__(
+        self,
+        original: ImageLike,
+        metric: str = "ssimulacra2",
+        threads: int | None = None,
+        *,
+        viewing: Viewing = DEFAULT_VIEWING,
+        luminance_scale: float | None = None,
+    ) -> None:
+        self.metric, self.viewing = get_metric(metric), viewing
+        self._name, self._luminance_scale = _name(original), luminance_scale
+        self._original = _load(original, luminance_scale)
         with _naming(self._name):
-            self._score = self.metric.scorer(image, _thread_count(threads))
+            self._score = self.metric.scorer(self._original, _thread_count(threads), viewing=viewing)
 
     def __call__(self, encoded: ImageLike) -> float:
-        image = _load(encoded)
+        image = _load(encoded, self._luminance_scale, self._original)
         with _naming(self._name, _name(encoded)):
             return self._score(image)
 
 
-def score_files(original: Path, encodes: Sequence[Path], metrics: Sequence[str]) -> list[dict[str, Any]]:
-    """A row for each encode, with a column for each metric. Every file is read once."""
-    chosen = [get_metric(name) for name in dict.fromkeys(metrics)]
-    reference, threads = read_image(original), available_cores()
+def difference_map(
+    original: ImageLike,
+    encoded: ImageLike,
+    *,
+    threads: int | None = None,
+    luminance_scale: float | None = None,
+) -> NDArray[np.float32]:
+    """Butteraugli's difference at each pixel, of shape (height, width). From about 1, it shows."""
+    from noticeable.metrics.butteraugli import scorer
+
+    reference = _load(original, luminance_scale)
+    image = _load(encoded, luminance_scale, reference)
+    with _naming(_name(original), _name(encoded)):
+        return scorer.difference_map(reference, image, threads=_thread_count(threads))
+
+
+def score_files(
+    original: Path,
+    encodes: Sequence[Path],
+    metrics: Sequence[str],
+    *,
+    viewing: Viewing = DEFAULT_VIEWING,
+    luminance_scale: float | None = None,
+) -> list[dict[str, Any]]:
+    """A row for each encode, with a column for each metric and for what its scores depend on."""
+    rows: list[dict[str, Any]] = [{"reference": str(original), "distorted": str(path)} for path in encodes]
+    threads = available_cores()
+    if is_clip(original):
+        for row, path in zip(rows, encodes, strict=True):
+            row |= {
+                name: score_clip(original, path, metric=name, threads=threads) for name in metrics or ["vmaf"]
+            }
+        return rows
+    reference = read_image(original, luminance_scale=luminance_scale)
+    chosen = select_metrics(
+        metrics or ["ssimulacra2"], hdr=reference.colour.is_hdr, side=min(reference.width, reference.height)
+    )
     with _naming(str(original)):
         scorers = {
-            metric.name: metric.scorer(reference, threads, reuse=len(encodes) > 1) for metric in chosen
+            metric.name: metric.scorer(reference, threads, reuse=len(encodes) > 1, viewing=viewing)
+            for metric in chosen
         }
-    rows = []
-    for path in encodes:
-        image = read_image(path)
+    for row, path in zip(rows, encodes, strict=True):
+        image = read_image(path, luminance_scale=luminance_scale, like=reference)
         with _naming(str(original), str(path)):
-            scores = {name: scorer(image) for name, scorer in scorers.items()}
-        rows.append({"reference": str(original), "distorted": str(path), **scores})
+            row |= {name: scorer(image) for name, scorer in scorers.items()}
+        if any(metric.depends_on_viewing for metric in chosen):
+            row["viewing"] = str(viewing)
+        if scale := reference.luminance_scale or image.luminance_scale:
+            row["luminance_scale"] = scale
     return rows
 
 
-def _load(source: ImageLike) -> Image:
+def _load(source: ImageLike, luminance_scale: float | None, like: Image | None = None) -> Image:
     if isinstance(source, str | os.PathLike):
-        return read_image(Path(source))
+        return read_image(Path(source), luminance_scale=luminance_scale, like=like)
     return source if isinstance(source, Image) else from_array(source)
 
 
@@ -78,7 +135,9 @@ def _name(source: ImageLike) -> str | None:
 
 
 def _thread_count(threads: int | None) -> int:
-    return available_cores() if threads is None else threads
+    if threads is not None and threads < 1:
+        raise InputError(f"threads must be at least 1, not {threads}.")
+    return threads or available_cores()
 
 
 @contextmanager

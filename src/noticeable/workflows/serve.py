@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from noticeable.study import catalogue
+from noticeable.study import catalogue, readiness
 from noticeable.study.folder import Study
 from noticeable.study.service import Service
 from noticeable.support.errors import InputError
@@ -15,7 +15,7 @@ from noticeable.support.errors import InputError
 def open_service(study: str | Path, *, rng: random.Random | None = None) -> Iterator[Service]:
     """The trial service of a study that is whole, so that nobody meets a missing image midway."""
     with Study.open(study) as opened:
-        catalogue.require_prepared(opened)
+        readiness.require_prepared(opened)
         for stimulus in catalogue.stimuli(opened):
             if not (file := opened.stimulus_file(stimulus)).exists():
                 raise InputError(f"{file}: missing. Restore the study's whole folder, `stimuli` included.")

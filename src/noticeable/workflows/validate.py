@@ -51,8 +51,8 @@ def validate(
         raise InputError(
             f"seed must be 0 or more and synthetic votes 1 or more, not {seed} and {synthetic_votes}."
         )
-    higher = _directions(metrics, "--metric")
-    people = {} if human is None else _directions(human, "--human")
+    higher = parse_directions(metrics, "--metric")
+    people = {} if human is None else parse_directions(human, "--human")
     if human is not None and len(people) != 1:
         raise InputError(f"--human names one column, not {len(people)}.")
     rules, rng = Thresholds.checked(dict(thresholds or {}), "thresholds"), np.random.default_rng(seed)
@@ -91,7 +91,7 @@ def validate(
     return replace(result, **marked, notes=("These answers are simulated.", *notes), simulated=True)
 
 
-def _directions(given: Directions, option: str) -> dict[str, bool]:
+def parse_directions(given: Directions, option: str) -> dict[str, bool]:
     """Whether higher is better, by column."""
     if not isinstance(given, Mapping):
         parts = [

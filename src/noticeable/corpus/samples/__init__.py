@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from noticeable.corpus.samples import charts, interfaces, line_art, pixel_art, text
+from noticeable.imaging.image import Image
 from noticeable.imaging.write import encode_png
 from noticeable.support.atomic import write_atomically
 
@@ -25,4 +26,4 @@ _SAMPLES = {
 def draw_samples(folder: Path) -> None:
     """Write two 640×512 PNGs into each of five sub-folders, the same on every call."""
     for name, draw in _SAMPLES.items():
-        write_atomically(folder / name, encode_png(np.asarray(draw(np.random.default_rng(7)))))
+        write_atomically(folder / name, encode_png(Image(np.asarray(draw(np.random.default_rng(7))))))

@@ -3,6 +3,7 @@
 from noticeable.imaging.codecs.avif import Avif
 from noticeable.imaging.codecs.base import Codec
 from noticeable.imaging.codecs.jpeg import Jpeg
+from noticeable.imaging.codecs.jpeg_xt import JpegXt
 from noticeable.imaging.codecs.jxl import JpegXl
 from noticeable.imaging.codecs.webp import Webp
 from noticeable.support.errors import InputError, unknown_name
@@ -16,6 +17,7 @@ CODECS: dict[str, Codec] = {
         Webp(),
         Avif(),
         JpegXl(),
+        JpegXt(),
     )
 }
 

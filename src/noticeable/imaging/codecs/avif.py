@@ -1,40 +1,25 @@
 """AVIF, by libavif with libaom."""
 
-from types import MappingProxyType
-
 import imagecodecs
 
-from noticeable.imaging.codecs.base import Codec, Pixels
-from noticeable.imaging.formats.avif import av1_versions
+from noticeable.imaging.codecs.base import Codec
+from noticeable.imaging.formats import avif
+from noticeable.imaging.image import Image
+
+_SPEED = 6
 
 
 class Avif(Codec):
     name = "avif"
     title = "AVIF"
-    lowest_quality = 0
-    # 100 is the lossless mode.
-    highest_quality = 99
+    qualities = range(avif.LOSSLESS)
     default_qualities = (66, 34, 13)
     longest_side = 32768
-    # The three CICP codes say sRGB, stored with the BT.601 matrix.
-    settings = MappingProxyType(
-        {
-            "codec": "aom",
-            "speed": 6,
-            "bitspersample": 8,
-            "pixelformat": "yuv444",
-            "primaries": 1,
-            "transfer": 13,
-            "matrix": 6,
-            "numthreads": 1,
-        }
-    )
+    depths = avif.DEPTHS
+    keeps_colour = keeps_alpha = True
 
-    def decode(self, data: bytes) -> Pixels:
-        return imagecodecs.avif_decode(data, numthreads=1)
+    def describe(self) -> str:
+        return f"{imagecodecs.avif_version()} with {avif.av1_versions()}: speed {_SPEED}, 4:4:4, full range"
 
-    def _encode(self, pixels: Pixels, quality: int) -> bytes | bytearray:
-        return imagecodecs.avif_encode(pixels, level=quality, **self.settings)
-
-    def _library(self) -> str:
-        return f"{imagecodecs.avif_version()} with {av1_versions()}"
+    def _encode(self, image: Image, bits: int, quality: int) -> bytes:
+        return avif.encode(image, bits, quality=quality, speed=_SPEED)

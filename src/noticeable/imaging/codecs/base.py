@@ -2,60 +2,60 @@
 
 import numbers
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any
 
-import imagecodecs
-import numpy as np
-from numpy.typing import NDArray
-
-from noticeable.imaging.samples import require_rgb8
+from noticeable.imaging.image import SRGB, Image
+from noticeable.imaging.read import decode_image
+from noticeable.imaging.write import checked_depth
 from noticeable.support.errors import InputError
-
-Pixels = NDArray[np.uint8]
 
 
 class Codec(ABC):
-    """A lossy codec for 8-bit sRGB with one dial: an integer quality, where higher is better.
-
-    Encoding is deterministic, uses one thread and releases the GIL.
-    """
+    """A lossy codec with one dial, a whole number. Encoding uses one thread and releases the GIL."""
 
     name: str
     title: str
-    lowest_quality: int
-    highest_quality: int
-    default_qualities: tuple[int, int, int]
+    qualities: range
+    """The dial's settings, from the worst to the best."""
+    default_qualities: tuple[int, ...] = ()
     """Barely visible, visible and obvious, on typical non-photographic content."""
-    longest_side: int
-    settings: Mapping[str, Any]
-    """All that the encoder is told besides the quality. Libraries change their defaults."""
+    longest_side: int = 1 << 30
+    depths: tuple[int, ...] = (8,)
+    keeps_colour: bool = False
+    """It can hold other colour than sRGB, HDR included."""
+    keeps_alpha: bool = False
 
-    def encode(self, pixels: Pixels, quality: int) -> bytes:
-        lowest, highest = self.lowest_quality, self.highest_quality
-        if not isinstance(quality, numbers.Integral) or not lowest <= quality <= highest:
-            raise InputError(
-                f"{self.title} has no quality {quality!r}. Use a whole number from {lowest} to {highest}."
-            )
-        pixels = require_rgb8(pixels)
-        if max(pixels.shape) > self.longest_side:
-            raise InputError(
-                f"{self.title} cannot hold an image of {pixels.shape[1]}×{pixels.shape[0]}. "
-                f"Crop it to {self.longest_side} pixels a side."
-            )
-        return bytes(self._encode(pixels, int(quality)))
+    def encode(self, image: Image, quality: int, *, bits: int | None = None) -> bytes:
+        """`bits` is the depth to encode at: by default, the image's own."""
+        if not isinstance(quality, numbers.Integral) or quality not in self.qualities:
+            raise InputError(f"{self.title} has no quality {quality!r}. Use {self.quality_range}.")
+        bits = checked_depth(image, bits)
+        if obstacle := self.obstacle(image, bits):
+            raise InputError(f"{self.title} cannot hold {obstacle}.")
+        return self._encode(image, bits, int(quality))
+
+    def obstacle(self, image: Image, bits: int) -> str | None:
+        """What would be lost or refused, if anything."""
+        if image.colour != SRGB and not self.keeps_colour:
+            return "HDR" if image.colour.is_hdr else "other colour than sRGB"
+        if bits not in self.depths:
+            return f"{bits} bits"
+        if image.alpha is not None and not self.keeps_alpha:
+            return "transparency"
+        if max(image.width, image.height) > self.longest_side:
+            return f"an image of {image.width}×{image.height}. Crop it to {self.longest_side} pixels a side"
+        return None
+
+    def decode(self, data: bytes, original: Image) -> Image:
+        """The picture in what `encode` made of `original`."""
+        return decode_image(data)
+
+    @property
+    def quality_range(self) -> str:
+        return f"a whole number from {min(self.qualities)} to {max(self.qualities)}"
 
     @abstractmethod
-    def decode(self, data: bytes) -> Pixels:
-        """The pixels of something that `encode` made. Other files go through `read_image`."""
-
     def describe(self) -> str:
         """The library versions and fixed settings, to record with each encode."""
-        settings = ", ".join(f"{key}={value}" for key, value in self.settings.items())
-        return f"{self._library()} (imagecodecs {imagecodecs.__version__}): {settings}"
 
     @abstractmethod
-    def _encode(self, pixels: Pixels, quality: int) -> bytes | bytearray: ...
-
-    @abstractmethod
-    def _library(self) -> str: ...
+    def _encode(self, image: Image, bits: int, quality: int) -> bytes: ...

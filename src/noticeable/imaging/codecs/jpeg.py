@@ -1,36 +1,32 @@
 """JPEG, by libjpeg-turbo."""
 
-from types import MappingProxyType
-
 import imagecodecs
 
-from noticeable.imaging.codecs.base import Codec, Pixels
+from noticeable.imaging.codecs.base import Codec
+from noticeable.imaging.image import Image
+from noticeable.imaging.samples import round_to_uint8
 
 
 class Jpeg(Codec):
     name = "jpeg"
     title = "JPEG"
-    lowest_quality = 1
-    highest_quality = 100
+    qualities = range(1, 101)
     default_qualities = (90, 48, 18)
     longest_side = 65500
-    # With 4:2:0, coloured text is visibly damaged at every quality.
-    settings = MappingProxyType(
-        {
-            "colorspace": "RGB",
-            "outcolorspace": "YCbCr",
-            "subsampling": "444",
-            "optimize": True,
-            "smoothing": False,
-            "lossless": False,
-        }
-    )
 
-    def decode(self, data: bytes) -> Pixels:
-        return imagecodecs.jpeg8_decode(data, outcolorspace="RGB")
+    def describe(self) -> str:
+        return f"{imagecodecs.jpeg8_version()}: 4:4:4, optimised Huffman tables"
 
-    def _encode(self, pixels: Pixels, quality: int) -> bytes | bytearray:
-        return imagecodecs.jpeg8_encode(pixels, level=quality, **self.settings)
-
-    def _library(self) -> str:
-        return imagecodecs.jpeg8_version()
+    def _encode(self, image: Image, bits: int, quality: int) -> bytes:
+        encoded = imagecodecs.jpeg8_encode(
+            round_to_uint8(image.pixels),
+            level=quality,
+            colorspace="RGB",
+            outcolorspace="YCbCr",
+            # With 4:2:0, coloured text is visibly damaged at every quality.
+            subsampling="444",
+            optimize=True,
+            smoothing=False,
+            lossless=False,
+        )
+        return bytes(encoded)

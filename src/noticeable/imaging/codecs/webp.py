@@ -1,27 +1,28 @@
 """Lossy WebP, by libwebp. The format has only 4:2:0 chroma."""
 
-from types import MappingProxyType
-
 import imagecodecs
 
-from noticeable.imaging.codecs.base import Codec, Pixels
+from noticeable.imaging.codecs.base import Codec
+from noticeable.imaging.image import Image
+from noticeable.imaging.samples import round_to_uint8
+
+_METHOD = 4
 
 
 class Webp(Codec):
     name = "webp"
     title = "WebP"
-    lowest_quality = 0
-    highest_quality = 100
+    qualities = range(101)
     default_qualities = (95, 40, 9)
     longest_side = 16382
-    # `numthreads` counts helper threads.
-    settings = MappingProxyType({"lossless": False, "method": 4, "numthreads": 0})
+    keeps_alpha = True
 
-    def decode(self, data: bytes) -> Pixels:
-        return imagecodecs.webp_decode(data, hasalpha=False)
+    def describe(self) -> str:
+        return f"{imagecodecs.webp_version()}: method {_METHOD}"
 
-    def _encode(self, pixels: Pixels, quality: int) -> bytes | bytearray:
-        return imagecodecs.webp_encode(pixels, level=quality, **self.settings)
-
-    def _library(self) -> str:
-        return imagecodecs.webp_version()
+    def _encode(self, image: Image, bits: int, quality: int) -> bytes:
+        # `numthreads` counts helper threads.
+        samples = round_to_uint8(image.samples)
+        return bytes(
+            imagecodecs.webp_encode(samples, level=quality, lossless=False, method=_METHOD, numthreads=0)
+        )

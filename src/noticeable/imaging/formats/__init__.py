@@ -1,4 +1,4 @@
-"""The file formats. A new one is a module with `decode(data) -> Image`, and a line in `FORMATS`.
+"""The file formats. A new one is a module with `decode(data)`, and a line in `FORMATS`.
 
 A decoder raises `InputError` for a sound file that it will not read, and anything else for a damaged one.
 """
@@ -9,8 +9,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from noticeable.imaging.image import Image
+from noticeable.imaging.relative import RelativeLight
 
 SIGNATURE_BYTES = 64
+
+Decoder = Callable[[bytes], Image | RelativeLight]
 
 
 class Format(NamedTuple):
@@ -18,22 +21,25 @@ class Format(NamedTuple):
     title: str
     signature: bytes
     """A regular expression for the start of the file."""
+    lossy: bool = False
 
     def matches(self, head: bytes) -> bool:
         return re.match(self.signature, head, re.DOTALL) is not None
 
-    def decoder(self) -> Callable[[bytes], Image]:
+    def decoder(self) -> Decoder:
         """Imported on demand, so that reading a PNG does not wait for the TIFF library."""
-        decode: Callable[[bytes], Image] = importlib.import_module(f"{__name__}.{self.module}").decode
+        decode: Decoder = importlib.import_module(f"{__name__}.{self.module}").decode
         return decode
 
 
 FORMATS = (
     Format("png", "PNG", rb"\x89PNG\r\n\x1a\n"),
-    Format("jpeg", "JPEG", rb"\xff\xd8\xff"),
-    Format("webp", "WebP", rb"RIFF....WEBP"),
-    Format("avif", "AVIF", rb"....ftyp(....)*avi[fs]"),
-    Format("jxl", "JPEG XL", rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n"),
+    Format("jpeg", "JPEG", rb"\xff\xd8\xff", lossy=True),
+    Format("webp", "WebP", rb"RIFF....WEBP", lossy=True),
+    Format("avif", "AVIF", rb"....ftyp(....)*avi[fs]", lossy=True),
+    Format("jxl", "JPEG XL", rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n", lossy=True),
     Format("tiff", "TIFF", rb"II[*+]\0|MM\0[*+]"),
+    Format("exr", "OpenEXR", rb"v/1\x01"),
+    Format("radiance", "Radiance", rb"#\?[A-Z]"),
     Format("pnm", "PPM", rb"P[1-6][\s#]"),
 )

@@ -1,4 +1,4 @@
-"""AVIF. libavif reports the header, from the boxes or else the AV1 stream; imagecodecs decodes."""
+"""AVIF. libavif reports the header, from the boxes or else the AV1 stream; imagecodecs codes the pixels."""
 
 import ctypes
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint8, c_uint16, c_uint32, c_void_p
@@ -9,12 +9,16 @@ import numpy as np
 
 from noticeable.imaging.assemble import assemble
 from noticeable.imaging.formats.native import fields, load_library, unusable_library
-from noticeable.imaging.image import Image, Samples
+from noticeable.imaging.image import Image, Primaries, Samples
 from noticeable.imaging.limits import check_size, check_still
-from noticeable.imaging.samples import stretch
-from noticeable.imaging.tags import CICP_UNSPECIFIED, HDR_CICP_TRANSFERS, Meaning, from_cicp
+from noticeable.imaging.samples import quantise, stretch
+from noticeable.imaging.tags import CICP_UNSPECIFIED, HDR_CICP_TRANSFERS, Meaning, from_cicp, to_cicp
 from noticeable.support.errors import InputError
 
+LOSSLESS = 100
+DEPTHS = (8, 10, 12)
+
+_NO_MATRIX, _BT601_MATRIX, _BT2020_MATRIX = 0, 6, 9
 _CROP, _ROTATE, _MIRROR = 2, 4, 8
 
 
@@ -73,6 +77,27 @@ def decode(data: bytes) -> Image:
     header, profile = _parse(data)
     samples = stretch(imagecodecs.avif_decode(data, numthreads=1), (1 << header.depth) - 1)
     return assemble(_transform(samples, header), _colour_tag(header, profile))
+
+
+def encode(image: Image, bits: int, *, quality: int = LOSSLESS, speed: int = 6) -> bytes:
+    """4:4:4 at full range. Alpha is always lossless."""
+    if bits not in DEPTHS:
+        raise InputError(f"AVIF holds 8, 10 or 12 bits, not {bits}. Use fewer, or PNG or JPEG XL.")
+    primaries, transfer = to_cicp(image.colour)
+    usual_matrix = _BT2020_MATRIX if image.colour.primaries is Primaries.BT2020 else _BT601_MATRIX
+    encoded = imagecodecs.avif_encode(
+        quantise(image.samples, bits),
+        level=quality,
+        codec="aom",
+        speed=speed,
+        bitspersample=bits,
+        pixelformat="yuv444",
+        primaries=primaries,
+        transfer=transfer,
+        matrix=_NO_MATRIX if quality == LOSSLESS else usual_matrix,
+        numthreads=1,
+    )
+    return bytes(encoded)
 
 
 def av1_versions() -> str:

@@ -4,7 +4,9 @@ The colour of the decoded pixels need not be the colour that was encoded, so one
 """
 
 import ctypes
-from ctypes import c_char_p, c_double, c_float, c_int, c_size_t, c_uint8, c_uint32, c_void_p
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import c_char_p, c_int, c_size_t, c_uint32, c_void_p
 from functools import cache
 from typing import Any
 
@@ -13,11 +15,12 @@ from numpy.typing import NDArray
 
 from noticeable.imaging.assemble import assemble
 from noticeable.imaging.convert import HDR_UNIT_NITS
-from noticeable.imaging.formats.native import fields, load_library
+from noticeable.imaging.formats.jxl_types import DATA_TYPES, BasicInfo, ColourEncoding, PixelFormat
+from noticeable.imaging.formats.native import load_library
 from noticeable.imaging.gamut import GAMUTS, Gamut
 from noticeable.imaging.image import Image, Primaries, Transfer
 from noticeable.imaging.limits import check_size, check_still
-from noticeable.imaging.samples import round_to_uint8, to_unit
+from noticeable.imaging.samples import at_depth, to_unit
 from noticeable.imaging.tags import Meaning, cicp_transfer, from_gamut, power_transfer
 from noticeable.imaging.transfer import Curve
 from noticeable.support.errors import InputError
@@ -28,35 +31,6 @@ _OF_ORIGINAL, _OF_PIXELS = 0, 1
 _RGB, _GREY = 0, 1
 _BLACK_INK_CHANNEL = 4
 _DCI_TRANSFER, _GAMMA_TRANSFER = 17, 65535
-_DATA_TYPES = {np.float32: 0, np.uint16: 3}
-
-
-class _BasicInfo(ctypes.Structure):
-    _fields_ = (
-        *fields(c_uint32, "have_container width height bits exponent_bits"),
-        *fields(c_float, "intensity_target min_nits"),
-        ("relative_to_max_display", c_int),
-        ("linear_below", c_float),
-        *fields(c_uint32, "uses_original_profile have_preview have_animation orientation"),
-        *fields(c_uint32, "colour_channels extra_channels alpha_bits"),
-        ("rest", c_uint8 * 256),
-    )
-
-
-class _ColourEncoding(ctypes.Structure):
-    _fields_ = (
-        *fields(c_int, "space white_point"),
-        ("white", c_double * 2),
-        ("primaries", c_int),
-        *fields(c_double * 2, "red green blue"),
-        ("transfer", c_int),
-        ("gamma", c_double),
-        ("intent", c_int),
-    )
-
-
-class _PixelFormat(ctypes.Structure):
-    _fields_ = (*fields(c_uint32, "channels data_type endianness"), ("align", c_size_t))
 
 
 @cache
@@ -81,6 +55,23 @@ def _libjxl() -> ctypes.CDLL:
 
 
 def decode(data: bytes) -> Image:
+    with _past_the_header(data) as (decoder, info):
+        tag = _colour_tag(decoder, info)
+        samples = _read_pixels(decoder, info, _sample_type(decoder, info))
+    if samples.dtype == np.uint16 and (bits := max(info.bits, info.alpha_bits)) in (8, 10, 12):
+        # Asked for 8 bits, libjxl dithers, in a pattern that changes with its version and moves scores.
+        samples = at_depth(samples, bits)
+    return assemble(samples, tag)
+
+
+def icc_profile(data: bytes) -> bytes:
+    """The file's colour as an ICC profile, which libjxl makes up if the file has none."""
+    with _past_the_header(data) as (decoder, _):
+        return _profile(decoder)
+
+
+@contextmanager
+def _past_the_header(data: bytes) -> Iterator[tuple[int, BasicInfo]]:
     library = _libjxl()
     decoder = library.JxlDecoderCreate(None)
     try:
@@ -89,14 +80,9 @@ def decode(data: bytes) -> Image:
         _check(library.JxlDecoderSetInput(decoder, data, len(data)))
         info = _read_info(decoder)
         _advance(decoder, _COLOUR_ENCODING)
-        tag = _colour_tag(decoder, info)
-        samples = _read_pixels(decoder, info, _sample_type(decoder, info))
+        yield decoder, info
     finally:
         library.JxlDecoderDestroy(decoder)
-    if samples.dtype == np.uint16 and max(info.bits, info.alpha_bits) == 8:
-        # Asked for 8 bits, libjxl dithers, in a pattern that changes with its version and moves scores.
-        samples = round_to_uint8(samples)
-    return assemble(samples, tag)
 
 
 def _check(status: int, expected: int = _SUCCESS) -> None:
@@ -108,9 +94,9 @@ def _advance(decoder: int, event: int) -> None:
     _check(_libjxl().JxlDecoderProcessInput(decoder), event)
 
 
-def _read_info(decoder: int) -> _BasicInfo:
+def _read_info(decoder: int) -> BasicInfo:
     _advance(decoder, _BASIC_INFO)
-    info = _BasicInfo()
+    info = BasicInfo()
     _check(_libjxl().JxlDecoderGetBasicInfo(decoder, ctypes.byref(info)))
     check_size(info.width, info.height)
     for index in range(info.extra_channels):
@@ -122,9 +108,9 @@ def _read_info(decoder: int) -> _BasicInfo:
     return info
 
 
-def _encoding(decoder: int, target: int) -> _ColourEncoding | None:
+def _encoding(decoder: int, target: int) -> ColourEncoding | None:
     """None where the colour is given by an ICC profile."""
-    encoding = _ColourEncoding()
+    encoding = ColourEncoding()
     failed = _libjxl().JxlDecoderGetColorAsEncodedProfile(decoder, target, ctypes.byref(encoding))
     return None if failed else encoding
 
@@ -137,12 +123,12 @@ def _profile(decoder: int) -> bytes:
     return profile.raw
 
 
-def _decodes_to_linear_srgb(decoder: int, info: _BasicInfo) -> bool:
+def _decodes_to_linear_srgb(decoder: int, info: BasicInfo) -> bool:
     """libjxl cannot return a lossy image to its ICC profile, and gives unclipped linear sRGB instead."""
     return not info.uses_original_profile and _encoding(decoder, _OF_ORIGINAL) is None
 
 
-def _colour_tag(decoder: int, info: _BasicInfo) -> Meaning | bytes:
+def _colour_tag(decoder: int, info: BasicInfo) -> Meaning | bytes:
     encoding = _encoding(decoder, _OF_PIXELS)
     if encoding is None:
         return _profile(decoder)
@@ -163,23 +149,23 @@ def _colour_tag(decoder: int, info: _BasicInfo) -> Meaning | bytes:
     return from_gamut(Gamut(*((x, y) for x, y in corners)), transfer)
 
 
-def _transfer(encoding: _ColourEncoding) -> Transfer | Curve:
+def _transfer(encoding: ColourEncoding) -> Transfer | Curve:
     if encoding.transfer == _GAMMA_TRANSFER:
         return power_transfer(1 / encoding.gamma)
     return power_transfer(2.6) if encoding.transfer == _DCI_TRANSFER else cicp_transfer(encoding.transfer)
 
 
-def _sample_type(decoder: int, info: _BasicInfo) -> type[Any]:
+def _sample_type(decoder: int, info: BasicInfo) -> type[Any]:
     if info.exponent_bits or info.bits > 16 or _decodes_to_linear_srgb(decoder, info):
         return np.float32
     return np.uint16
 
 
-def _read_pixels(decoder: int, info: _BasicInfo, dtype: type[Any]) -> NDArray[Any]:
+def _read_pixels(decoder: int, info: BasicInfo, dtype: type[Any]) -> NDArray[Any]:
     _advance(decoder, _NEED_BUFFER)
     channels = info.colour_channels + bool(info.alpha_bits)
     samples: NDArray[Any] = np.empty((info.height, info.width, channels), dtype)
-    layout = ctypes.byref(_PixelFormat(channels, _DATA_TYPES[dtype]))
+    layout = ctypes.byref(PixelFormat(channels, DATA_TYPES[dtype]))
     _check(_libjxl().JxlDecoderSetImageOutBuffer(decoder, layout, samples.ctypes.data, samples.nbytes))
     _advance(decoder, _FULL_IMAGE)
     following = _libjxl().JxlDecoderProcessInput(decoder)

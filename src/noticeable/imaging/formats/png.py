@@ -1,4 +1,4 @@
-"""PNG. libpng decodes the pixels; its binding reports no chunks, so those are read here."""
+"""PNG. libpng codes the pixels; its binding knows no chunks, so those are handled here."""
 
 import logging
 import struct
@@ -11,12 +11,13 @@ import numpy as np
 from noticeable.imaging.assemble import assemble
 from noticeable.imaging.formats.orientation import exif_orientation, upright
 from noticeable.imaging.gamut import GAMUTS, Gamut
-from noticeable.imaging.image import SRGB, Colour, Image, Primaries, Samples, Transfer
+from noticeable.imaging.image import REC2100_PQ, SRGB, Image, Primaries, Samples, Transfer
 from noticeable.imaging.limits import check_size, check_still
-from noticeable.imaging.samples import full_scale, to_unit
-from noticeable.imaging.tags import Meaning, from_cicp, from_gamut, power_transfer
+from noticeable.imaging.samples import at_depth, full_scale, to_unit
+from noticeable.imaging.tags import Meaning, from_cicp, from_gamut, power_transfer, to_cicp
 
 _SIGNATURE_BYTES = 8
+_END_OF_HEADER = 33
 _LARGEST_PROFILE_BYTES = 64 << 20
 
 # The binding draws this warning from libpng on every interlaced file, which it decodes correctly.
@@ -38,6 +39,22 @@ def decode(data: bytes) -> Image:
     if chunks.get(b"cICP", b"")[3:] == b"\0":
         samples = _from_narrow_range(samples)
     return assemble(upright(samples, exif_orientation(chunks.get(b"eXIf"))), _colour_tag(chunks))
+
+
+def encode(image: Image, bits: int, *, profile: bytes | None = None) -> bytes:
+    """Always tagged, so that no program has to guess. Ten and twelve bits are stretched to sixteen."""
+    samples = at_depth(image.samples, bits)
+    plain = bytes(imagecodecs.png_encode(samples, level=2, strategy=0, filter=imagecodecs.PNG.FILTER.SUB))
+    tags = {b"sRGB": b"\0"} if image.colour == SRGB else {b"cICP": bytes([*to_cicp(image.colour), 0, 1])}
+    if profile and image.colour != SRGB:
+        tags[b"iCCP"] = b"ICC profile\0\0" + zlib.compress(profile)
+    if bits not in (8, 16):
+        tags[b"sBIT"] = bytes([bits] * samples.shape[2])
+    chunks = (
+        len(body).to_bytes(4) + name + body + zlib.crc32(name + body).to_bytes(4)
+        for name, body in tags.items()
+    )
+    return b"".join([plain[:_END_OF_HEADER], *chunks, plain[_END_OF_HEADER:]])
 
 
 def _walk(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
@@ -66,7 +83,7 @@ def _colour_tag(chunks: dict[bytes, bytes]) -> Meaning | bytes:
         name, _, rest = chunks[b"iCCP"].partition(b"\0")
         # Before cICP, the W3C had this name alone signal PQ.
         if name == b"ITUR_2100_PQ_FULL":
-            return Colour(Primaries.BT2020, Transfer.PQ)
+            return REC2100_PQ
         return zlib.decompressobj().decompress(rest[1:], _LARGEST_PROFILE_BYTES)
     if b"sRGB" in chunks:
         return SRGB

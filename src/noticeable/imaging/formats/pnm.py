@@ -8,7 +8,7 @@ import numpy as np
 from noticeable.imaging.assemble import assemble
 from noticeable.imaging.image import Image, Samples
 from noticeable.imaging.limits import check_size, check_still
-from noticeable.imaging.samples import stretch
+from noticeable.imaging.samples import quantise, stretch
 
 _COMMENT = rb"#[^\r\n]*+"
 _NUMBER = rb"(?:\s|" + _COMMENT + rb")++(\d+)"
@@ -38,6 +38,12 @@ def decode(data: bytes) -> Image:
     samples = stretch(samples, white)
     # In a bitmap, 1 is black.
     return assemble(np.invert(samples) if is_bitmap else samples, None)
+
+
+def encode(image: Image, bits: int) -> bytes:
+    """A raw PPM, which holds neither alpha nor a colour tag."""
+    header = f"P6\n{image.width} {image.height}\n{(1 << bits) - 1}\n".encode()
+    return header + quantise(image.pixels, bits).astype("u1" if bits == 8 else ">u2").tobytes()
 
 
 def _raw(body: bytes, shape: tuple[int, ...], dtype: str) -> Samples:

@@ -1,8 +1,8 @@
-"""WebP, through Pillow."""
+"""WebP. Pillow reads the tags, and imagecodecs the pixels, as it lets other threads run meanwhile."""
 
 import io
 
-import numpy as np
+import imagecodecs
 from PIL.WebPImagePlugin import WebPImageFile
 
 from noticeable.imaging.assemble import assemble
@@ -16,5 +16,5 @@ def decode(data: bytes) -> Image:
     with WebPImageFile(io.BytesIO(data)) as file:
         check_size(*file.size)
         check_still(file.n_frames)
-        samples = upright(np.array(file), exif_orientation(file.info.get("exif")))
+        samples = upright(imagecodecs.webp_decode(data), exif_orientation(file.info.get("exif")))
         return assemble(samples, file.info.get("icc_profile") or None)

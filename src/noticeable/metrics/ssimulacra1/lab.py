@@ -7,7 +7,7 @@ from noticeable.imaging.image import SRGB, Image
 from noticeable.imaging.samples import full_scale, strips
 from noticeable.metrics.buffers import Floats, aligned
 from noticeable.metrics.compiled import inlined, kernel
-from noticeable.metrics.ssimulacra2.scorer import _as_eight_bit
+from noticeable.metrics.ssimulacra2.scorer import as_eight_bit
 from noticeable.metrics.ssimulacra2.tiles import STRIP
 from noticeable.metrics.ssimulacra2.xyb import linearise
 
@@ -26,7 +26,7 @@ _TO_XYZ = np.array(
 def lab_planes(image: Image) -> Floats:
     """Of shape (3, height, width). Alpha is ignored."""
     # So that a 16-bit copy of an 8-bit image is rounded alike, and scores 0.
-    image = _as_eight_bit(image) or image
+    image = as_eight_bit(image) or image
     planes = aligned(3, image.height, image.width)
     light = None if image.colour == SRGB else to_linear(image)
     for rows in strips(image.pixels):

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from noticeable.imaging.image import Image, Samples
+from noticeable.metrics.metric import DARK_AND_LIGHT
 from noticeable.metrics.ssimulacra2.layer import Source
 from noticeable.metrics.ssimulacra2.pyramid import Pyramid
 
-_DARK_AND_LIGHT = (0.1, 0.9)
 _MID_GREY = (0.5,)
 
 
@@ -18,8 +18,8 @@ class Ssimulacra2:
     """Scores encodes against `original`, which must not change meanwhile."""
 
     def __init__(self, original: Image, *, threads: int, reuse: bool, exact: bool) -> None:
-        self._original, self._narrow_original = original, _as_eight_bit(original)
-        self._backgrounds = _MID_GREY if original.alpha is None else _DARK_AND_LIGHT
+        self._original, self._narrow_original = original, as_eight_bit(original)
+        self._backgrounds = _MID_GREY if original.alpha is None else DARK_AND_LIGHT
         self._new_pyramid = partial(Pyramid, exact=exact, threads=threads, keep=reuse)
         self._pyramids: dict[Image, list[Pyramid]] = {}
         self._lock = threading.Lock()
@@ -29,7 +29,7 @@ class Ssimulacra2:
         # v/255 and 257·v/65535 can round apart, and libjxl's blur turns that into a visible loss of
         # score. So a pair that holds only 8-bit values is read as 8-bit, however it is stored.
         original = self._original
-        if self._narrow_original and (narrow_encode := _as_eight_bit(encoded)):
+        if self._narrow_original and (narrow_encode := as_eight_bit(encoded)):
             original, encoded = self._narrow_original, narrow_encode
         pairs = zip(self._pyramids_of(original), self._backgrounds, strict=True)
         return float(np.min([pyramid.score(Source(encoded, background)) for pyramid, background in pairs]))
@@ -45,7 +45,7 @@ as_libjxl = partial(Ssimulacra2, exact=False)
 exact = partial(Ssimulacra2, exact=True)
 
 
-def _as_eight_bit(image: Image) -> Image | None:
+def as_eight_bit(image: Image) -> Image | None:
     """The image in 8 bits, if they hold it without loss."""
     if image.pixels.dtype == np.uint8:
         return image

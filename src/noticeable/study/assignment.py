@@ -1,0 +1,130 @@
+"""Which batch an observer does next, so that every question gets its quota however many drop out."""
+
+import random
+import time
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from noticeable.study.folder import Study
+from noticeable.study.protocols import Protocol
+from noticeable.study.records import Batch, Session, Stage
+
+Ending = Literal["complete", "full", "unqualified", "stopped"]
+
+_STAGES = ("training", "qualifier", "main")
+# A batch holds its place while it is being answered. An idle one stays open, for its observer may return.
+_COUNTS = "(state = 'kept' OR (state = 'open' AND active_at > ?))"
+
+
+class Opening(NamedTuple):
+    stage: Stage
+    protocol: str
+    design: int | None
+    size: int
+
+
+class Assigner:
+    def __init__(self, study: Study, protocols: Mapping[str, Protocol], rng: random.Random) -> None:
+        self._database, self._settings = study.database, study.settings
+        self._protocols, self._rng = protocols, rng
+        self._budgets = {
+            name: self._settings.questions.answers_per_reference * protocol.encodes["reference"].nunique()
+            for name, protocol in protocols.items()
+        }
+
+    def batches_of(self, observer: str) -> list[Batch]:
+        rows = self._database.rows("SELECT * FROM batches WHERE observer = ? ORDER BY batch", observer)
+        return [Batch(*row) for row in rows]
+
+    def current(self, batches: list[Batch], session: Session) -> Batch | None:
+        """The open batch to go on with. Training comes before the batch that it prepares for."""
+        allowed = self._allowed(session.flicker, [*self._protocols])
+        waiting = (batch for batch in batches if batch.state == "open" and batch.protocol in allowed)
+        return min(waiting, key=lambda batch: _STAGES.index(batch.stage), default=None)
+
+    def next(self, batches: list[Batch], session: Session) -> list[Opening] | Ending:
+        """What to open for an observer who has no current batch, or why there is nothing."""
+        crowd, rules = self._settings.is_crowd, self._settings.crowd
+        ended = [batch for batch in batches if batch.stage == "main" and batch.state != "open"]
+        if crowd:
+            tries = [batch.state for batch in batches if batch.stage == "qualifier"]
+            if any(batch.state == "failed" for batch in ended):
+                return "stopped"
+            if len(ended) >= rules.batches_per_observer:
+                return "complete"
+            if rules.qualifier_trials and "kept" not in tries and not ended:
+                if len(tries) > rules.qualifier_retries:
+                    return "unqualified"
+                qualifier = Opening(
+                    "qualifier", self._settings.qualifier_protocol, None, rules.qualifier_trials
+                )
+                return self._with_training(qualifier, batches, session)
+        # Whoever was let in gets a batch, even if the last place went while they qualified.
+        regardless = session.simulated or (crowd and not ended)
+        opening = self._choose(batches, session.flicker, regardless=regardless)
+        if opening is None:
+            return "complete" if ended or not crowd else "full"
+        return self._with_training(opening, batches, session)
+
+    def has_room(self, *, flicker: bool) -> bool:
+        return self._choose([], flicker, regardless=False) is not None
+
+    def _allowed(self, flicker: bool, names: list[str]) -> list[str]:
+        known = (name for name in names if name in self._protocols)
+        return [name for name in known if flicker or not self._protocols[name].flickers]
+
+    def _with_training(self, opening: Opening, batches: list[Batch], session: Session) -> list[Opening]:
+        count = self._settings.questions.training
+        trained = any(batch.protocol == opening.protocol for batch in batches)
+        if trained or not count or session.simulated:
+            return [opening]
+        return [Opening("training", opening.protocol, None, count), opening]
+
+    def _choose(self, batches: list[Batch], flicker: bool, *, regardless: bool) -> Opening | None:
+        """The protocol that the observer has done least, and its batch that is furthest from the quota."""
+        main = [batch for batch in batches if batch.stage == "main"]
+        allowed = self._allowed(flicker, self._settings.trial_protocols)
+        recent = time.time() - 60 * self._settings.crowd.hold_minutes
+        places = self._adaptive(allowed, recent) if self._settings.is_adaptive else self._fixed(recent)
+        # Nobody in a crowd answers the same questions twice.
+        seen = {batch.design for batch in main if batch.design and self._settings.is_crowd}
+        choices = [
+            (
+                filled >= 1,
+                sum(batch.protocol == one.protocol for batch in main),
+                filled,
+                self._rng.random(),
+                one,
+            )
+            for filled, one in places
+            if one.protocol in allowed and one.design not in seen and (filled < 1 or regardless)
+        ]
+        return min(choices)[-1] if choices else None
+
+    def _fixed(self, recent: float) -> list[tuple[float, Opening]]:
+        rows = self._database.rows(
+            f"""SELECT design, protocol, size,
+                       (SELECT count(*) FROM batches WHERE batches.design = designs.design AND {_COUNTS})
+                FROM designs WHERE size""",
+            recent,
+        )
+        quota = self._settings.questions.quota
+        return [
+            (count / quota, Opening("main", protocol, design, size)) for design, protocol, size, count in rows
+        ]
+
+    def _adaptive(self, allowed: list[str], recent: float) -> list[tuple[float, Opening]]:
+        places = []
+        for name in allowed:
+            spent = self._database.value(
+                f"""SELECT total(iif({_COUNTS}, max(size, answered), answered * (state = 'open')))
+                    FROM batches WHERE stage = 'main' AND protocol = ?""",
+                recent,
+                name,
+            )
+            left, size = self._budgets[name] - int(spent), self._settings.questions.batch
+            if not self._settings.is_crowd and left > 0:
+                # One observer needs batches only to take turns between protocols.
+                size = min(size, left) if len(self._settings.trial_protocols) > 1 else left
+            places.append((spent / self._budgets[name], Opening("main", name, None, size)))
+        return places

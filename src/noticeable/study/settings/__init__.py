@@ -1,0 +1,1 @@
+"""`study.toml`: what the researcher edits."""

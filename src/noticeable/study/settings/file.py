@@ -1,0 +1,57 @@
+"""Reading and writing `study.toml`."""
+
+from collections.abc import MutableMapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from pydantic import BaseModel
+from tomlkit.exceptions import TOMLKitError
+
+from noticeable.study.settings.model import FORMAT, Settings
+from noticeable.support.atomic import write_atomically
+from noticeable.support.errors import InputError
+
+
+def read_values(path: Path) -> dict[str, Any]:
+    """Only what the file says, unchecked."""
+    values = _read_document(path).unwrap()
+    if isinstance(version := values.get("format"), int) and version > FORMAT:
+        raise InputError(f"{path}: format {version} is newer than this version reads. Upgrade Noticeable.")
+    return values
+
+
+def read_settings(path: Path) -> Settings:
+    return Settings.completed(read_values(path), str(path))
+
+
+def write_settings(path: Path, settings: Settings) -> None:
+    """Spell out every value in use, so that a later default changes no study. The user's comments stay."""
+    document = _read_document(path) if path.exists() else tomlkit.document()
+    unused = {"aic3", "rating", "staircase"} - {settings.protocol} | (
+        set() if settings.is_crowd else {"crowd"}
+    )
+    _fill(document, settings, leave_out=unused - document.keys())
+    write_atomically(path, tomlkit.dumps(document).encode())
+
+
+def _read_document(path: Path) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+    except (TOMLKitError, UnicodeDecodeError) as error:
+        raise InputError(f"{path}: not valid UTF-8 TOML ({error}). Correct it and try again.") from None
+
+
+def _fill(table: MutableMapping[str, Any], model: BaseModel, leave_out: set[str] | None = None) -> None:
+    for key, value in model.model_dump(mode="json", exclude=leave_out).items():
+        if isinstance(section := getattr(model, key), BaseModel):
+            if key not in table:
+                table[key] = tomlkit.table()
+            _fill(table[key], section)
+        elif key not in table and value in ({}, []):
+            # Written out empty, it would clash with the table that the researcher adds later.
+            continue
+        elif key not in table and not isinstance(table, tomlkit.items.InlineTable):
+            table[key] = tomlkit.item(value).comment(type(model).model_fields[key].description or "")
+        elif table.get(key) != value:
+            table[key] = value
