@@ -7,7 +7,7 @@ import pytest
 
 @pytest.fixture
 def serve(request):
-    """Starts real servers on a study, by default the `study`. Each call gives a client, whose `server` is the process."""
+    """Starts real servers, by default on `study`. Each gives a client, whose `server` is the process."""
     clients = []
 
     def start(study=None):
