@@ -1,4 +1,3 @@
-# ruff: noqa: F811
 import itertools
 import os
 import socket
@@ -6,7 +5,7 @@ import time
 from functools import partial
 
 import pytest
-from servers import LOOPBACK, cluster, dask_cluster  # noqa: F401
+from servers import LOOPBACK, dask_cluster
 
 from noticeable import InputError
 from noticeable.support import cluster as clusters

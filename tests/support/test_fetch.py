@@ -1,4 +1,3 @@
-# ruff: noqa: F811
 import hashlib
 import os
 import time
@@ -6,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from servers import https, point_s3_at, s3  # noqa: F401
+from servers import point_s3_at
 
 from noticeable import InputError
 from noticeable.support import cache, extras, remote

@@ -54,6 +54,7 @@ def test_every_format_round_trips_compressed_or_not(tmp_path, name):
         (b"reference,jnd\na,1\n,2\n", "line 3: reference is empty"),
         (b"reference,jnd\na,1\nb,1,5\n", "line 3: 3 fields, where the header has 2"),
         (b'reference,jnd\na,"1,234"\n', "line 2: jnd '1,234' has a comma that may not be a decimal mark"),
+        (b'reference,jnd,remark\na,1,\nb,2,"so\nc,3,\n', "line 3: a quotation mark is never closed"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
 )
@@ -136,3 +137,15 @@ def test_not_sure_may_be_spelled_in_many_ways():
 def test_a_json_list_of_rows_is_a_table(tmp_path):
     (tmp_path / "t.json").write_text('[\n{"reference": "007",\n "jnd": 1.5}]')
     assert read(tmp_path / "t.json") == [("007", 1.5)]
+
+
+def test_an_open_quote_is_not_passed_over_as_one_damaged_row(tmp_path):
+    (tmp_path / "t.csv").write_text('reference,jnd\na,1\n"b,2\nc,3\n')
+    with pytest.raises(InputError, match="line 3"):
+        read(tmp_path / "t.csv", skip_damaged=True)
+
+
+@pytest.mark.parametrize("text", ["reference,jnd", "reference,jnd\r", "reference,jnd\n007,1\r\n\x1a"])
+def test_a_file_may_end_in_any_way(tmp_path, text):
+    (tmp_path / "t.csv").write_bytes(text.encode())
+    assert len(read_table(tmp_path / "t.csv", ["jnd"]).row_numbers) == text.count("007")

@@ -69,6 +69,7 @@ class Journal:
         self._database = database
         self._running: dict[int, bytes] = {}
         self.pairs = 0
+        self.remote = False
         # Set it when nothing is left to resume, and the file is removed.
         self.finished = False
 
@@ -78,6 +79,7 @@ class Journal:
         self._insert("originals VALUES (?, ?, ?)", part, part.originals, numbered=False)
         self._insert("encodes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", part, part.encodes.assign(facts=facts))
         self.pairs += len(facts)
+        self.remote |= bool(part.encodes["path"].str.contains("://", regex=False).any())
 
     def _insert(self, into: str, part: Pairs, rows: pd.DataFrame, *, numbered: bool = True) -> None:
         with self._database:

@@ -1,7 +1,7 @@
 """One task of scoring many pairs: an original and some of its encodes, on whichever machine runs it."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
@@ -65,6 +65,16 @@ class Outcome:
     scores: dict[str, float] = field(default_factory=dict)
     error: str | None = None
     reused: bool = False
+
+
+def first_readable(files: Iterable[File], folder: Path, luminance_scale: float | None) -> Image:
+    def read(file: File) -> Image:
+        return read_image(_find(file, folder).fetch(), luminance_scale=luminance_scale)
+
+    for file in files:
+        if isinstance(image := _attempt(read, file), Image):
+            return image
+    raise InputError(f"no original could be read. The last: {image}")
 
 
 def local_versions(batch: Batch) -> dict[File, str]:
@@ -137,10 +147,10 @@ class _Scorers:
     def complete(self, partial: Outcome, encode: _Found, path: Path) -> Outcome:
         scores, errors = dict(partial.scores), []
         if self._image is None:
-            self._image = _attempt(lambda: self._read(self._original, self._original.fetch()))
+            self._image = _attempt(lambda: self._read(self._original, self._original.fetch(), None))
         if isinstance(self._image, InputError):
             errors.append(f"the original: {self._image}")
-        elif isinstance(image := _attempt(self._read, encode, path), InputError):
+        elif isinstance(image := _attempt(self._read, encode, path, self._image), InputError):
             errors.append(str(image))
         else:
             for metric in self._recipe.metrics:
@@ -159,11 +169,11 @@ class _Scorers:
         scorer = self._by_metric[name]
         return scorer if isinstance(scorer, InputError) else _attempt(scorer, encode)
 
-    def _read(self, file: _Found, path: Path) -> Image:
+    def _read(self, file: _Found, path: Path, like: Image | None) -> Image:
         # A slow metric may outlast the download's stay in the cache.
         path = path if path.exists() else file.fetch()
         try:
-            return read_image(path, luminance_scale=self._recipe.luminance_scale)
+            return read_image(path, luminance_scale=self._recipe.luminance_scale, like=like)
         except InputError as error:
             raise InputError(str(error).replace(str(path), shown(file.location))) from None
 
@@ -175,6 +185,9 @@ def _attempt(work: Callable[..., Value], *arguments: object) -> Value | InputErr
         return error
     except MemoryError:
         return InputError("there is not enough memory to score it.")
+    except (ArithmeticError, LookupError, RuntimeError, ValueError) as error:
+        # One odd picture must not end a run of millions, each time that it is resumed.
+        return InputError(f"scoring it failed ({type(error).__name__}: {error}).")
 
 
 @cache

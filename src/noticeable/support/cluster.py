@@ -27,13 +27,13 @@ class TaskRunner(Protocol):
 
 
 @contextmanager
-def task_runner(cluster: str | None) -> Iterator[TaskRunner]:
-    """Run on threads, or with the address of a Dask scheduler, on its workers.
+def task_runner(cluster: str | None, *, threads: int | None = None) -> Iterator[TaskRunner]:
+    """Run on `threads` of this process, or with the address of a Dask scheduler, on its workers.
 
     There, tasks, items and results are pickled, and the task of a worker that is lost runs again.
     """
     if cluster is None:
-        yield run_tasks
+        yield partial(run_tasks, threads=threads)
         return
     CLUSTER.require("--cluster")
     with _connect(cluster) as client:

@@ -1,10 +1,11 @@
 """CSV and its relatives: finding the header, and reading the rows with their line numbers."""
 
 import csv
+import io
 import re
 from collections.abc import Callable, Iterator, Sized
 from dataclasses import dataclass, field
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -15,6 +16,8 @@ from noticeable.tables.spreadsheets import unguard, unguard_column
 # Titles and notes may fill this many lines above the header.
 HEADER_WITHIN = 30
 _DELIMITERS = ",\t;|"
+# Arrow lets a quote that is never closed swallow the rest of the file. Then this last line does not arrive.
+_LAST_LINE = "\x1a\x1a\x1a"
 
 
 @dataclass
@@ -24,6 +27,8 @@ class Delimited:
     headers: list[str]
     # Filled while reading: the lines with too many or too few fields, and all that gave no row.
     ragged: list[pyarrow.csv.InvalidRow] = field(default_factory=list)
+    quote_left_open: bool = False
+    _ended: bool = False
     _passed_over: list[int] = field(default_factory=list)
 
     def blocks(self, file: IO[bytes], positions: list[int], *, compact: bool) -> Iterator[pa.RecordBatch]:
@@ -31,7 +36,7 @@ class Delimited:
         names = [str(position) for position in range(len(self.headers))]
         kind = pa.dictionary(pa.int32(), pa.string()) if compact else pa.large_string()
         yield from pyarrow.csv.open_csv(
-            file,
+            io.BufferedReader(_WithLastLine(file)) if len(names) > 1 else file,
             pyarrow.csv.ReadOptions(skip_rows=self.header_line - 1, column_names=names, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=self.delimiter,
@@ -44,6 +49,7 @@ class Delimited:
                 include_columns=[names[position] for position in positions or [0]],
             ),
         )
+        self.quote_left_open = len(names) > 1 and not self._ended
 
     def frame(self, rows: pa.Table, first_line: int) -> pd.DataFrame:
         """Rows that were read from `first_line` on, indexed by their lines."""
@@ -55,9 +61,26 @@ class Delimited:
 
     def _pass_over(self, row: pyarrow.csv.InvalidRow) -> str:
         self._passed_over.append(row.number)
+        self._ended = row.text == _LAST_LINE
         if not re.fullmatch(r"[\s,;|\x1a]*", row.text):
             self.ragged.append(row)
         return "skip"
+
+
+class _WithLastLine(io.RawIOBase):
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._ending = file, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if data := self._file.read(len(buffer)):
+            self._ending = (b"" if data.endswith(b"\n") else b"\n") + f"{_LAST_LINE}\n".encode()
+        else:
+            data, self._ending = self._ending[: len(buffer)], self._ending[len(buffer) :]
+        buffer[: len(data)] = data
+        return len(data)
 
 
 def find_header(top: list[str], known: Callable[[list[str]], Sized]) -> Delimited:

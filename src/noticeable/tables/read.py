@@ -249,8 +249,8 @@ def _read_delimited(file: IO[bytes], layout: Delimited, headers: _Headers) -> It
     chosen = headers.select(layout.headers)
 
     def refuse_ragged() -> None:
-        if layout.ragged and not headers.skip_damaged:
-            row = layout.ragged[0]
+        # An unclosed quote makes one row of many lines, which must not be passed over as one.
+        for row in (row for row in layout.ragged if not headers.skip_damaged or "\n" in row.text.strip()):
             raise InputError(
                 f"{headers.origin}, line {row.number}: {row.actual_columns} fields, where the header has "
                 f"{len(layout.headers)}. Correct or remove that line: {_without_queries(row.text)[:80]!r}"
@@ -260,7 +260,8 @@ def _read_delimited(file: IO[bytes], layout: Delimited, headers: _Headers) -> It
         blocks: list[pa.RecordBatch] = []
         rows = 0
         for block in layout.blocks(file, list(chosen), compact=headers.batch_rows is None):
-            refuse_ragged()
+            if not headers.skip_damaged:
+                refuse_ragged()
             if headers.batch_rows and rows >= headers.batch_rows and len(block):
                 yield pa.Table.from_batches(blocks)
                 blocks, rows = [], 0
@@ -273,6 +274,11 @@ def _read_delimited(file: IO[bytes], layout: Delimited, headers: _Headers) -> It
     line = layout.header_line
     for batch in batches():
         frame = layout.frame(batch, line).iloc[:, : len(chosen)].set_axis(list(chosen.values()), axis=1)
+        if layout.quote_left_open:
+            raise InputError(
+                f"{headers.origin}, line {frame.index[-1]}: a quotation mark is never closed, which hides "
+                "the rest of the file. Close or remove it."
+            )
         yield headers.table(
             frame.iloc[1:] if line == layout.header_line else frame,
             layout.headers,

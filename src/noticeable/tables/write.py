@@ -1,7 +1,6 @@
 """Writing tables, in the format that the file's name asks for."""
 
 import json
-import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -27,9 +26,9 @@ def _delimited(parts: Iterator[pd.DataFrame], file: IO[bytes], delimiter: str) -
 
 def json_rows(table: pd.DataFrame) -> Iterator[str]:
     # pandas' own writer keeps only 15 decimals.
-    for row in table.to_dict("records"):
-        cells = {str(key): _finite(cell) for key, cell in row.items()}
-        yield json.dumps(cells, default=str, separators=(",", ":"))
+    keys = [json.dumps(str(name)) for name in table.columns]
+    for row in table.to_dict("split")["data"]:
+        yield "{" + ",".join(f"{key}:{_json_cell(cell)}" for key, cell in zip(keys, row, strict=True)) + "}"
 
 
 def _json_lines(parts: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
@@ -37,8 +36,10 @@ def _json_lines(parts: Iterator[pd.DataFrame], file: IO[bytes]) -> None:
         file.writelines(f"{row}\n".encode() for row in json_rows(part))
 
 
-def _finite(cell: Any) -> Any:
-    return None if isinstance(cell, float) and not math.isfinite(cell) else cell
+def _json_cell(cell: Any) -> str:
+    written = json.dumps(cell, default=str)
+    # JSON has no word for infinity, but parsers read this number as it.
+    return {"NaN": "null", "Infinity": "1e999", "-Infinity": "-1e999"}.get(written, written)
 
 
 def _parquet(parts: Iterator[pd.DataFrame], file: IO[bytes]) -> None:

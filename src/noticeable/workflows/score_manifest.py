@@ -10,9 +10,9 @@ from typing import Any
 import pandas as pd
 
 from noticeable.corpus.journal import Journal, open_journal
-from noticeable.corpus.pair_scores import Batch, File, Recipe, local_versions, score_batch
+from noticeable.corpus.pair_scores import Batch, File, Recipe, first_readable, local_versions, score_batch
 from noticeable.imaging.viewing import DEFAULT_VIEWING, Viewing
-from noticeable.metrics.registry import get_metric
+from noticeable.metrics.registry import ALL, get_metric, select_metrics
 from noticeable.support.cluster import task_runner
 from noticeable.support.errors import InputError
 from noticeable.support.fetch import relocate, shown
@@ -54,6 +54,7 @@ def score_manifest(
     """Write a row for each pair to `output`, with its scores or its `error`, and say how many there were.
 
     Called again after an interruption or failures, it scores only what is missing or has changed.
+    The metric "all" stands for those that suit the first original.
     `on_rows` is shown each part of the table as it is written.
     """
     output = Path(output)
@@ -61,14 +62,21 @@ def score_manifest(
     names = tuple(dict.fromkeys([metrics] if isinstance(metrics, str) else metrics))
     if not names:
         raise InputError("name at least one metric.")
-    for metric in map(get_metric, names):
+    for metric in (get_metric(name) for name in names if name != ALL):
         if metric.extra and cluster is None:
             metric.extra.require(f"the metric {metric.name}")
-    recipe, scored = Recipe(names, viewing, luminance_scale), Scored(output)
+    scored = Scored(output)
     with open_journal(output.with_name(f"{output.name}.progress")) as journal:
         facts = _load(journal, manifest, columns or {})
+        if ALL in names:
+            originals = (original for original, _ in journal.by_original())
+            image = first_readable(originals, folder_of(manifest), luminance_scale)
+            chosen = select_metrics(names, hdr=image.colour.is_hdr, side=min(image.width, image.height))
+            names = tuple(metric.name for metric in chosen)
+        recipe = Recipe(names, viewing, luminance_scale)
         batches = _batches(journal, recipe, folder_of(manifest), elsewhere=cluster is not None)
-        with task_runner(cluster) as run:
+        # While one task waits for its first download, another has the core.
+        with task_runner(cluster, threads=available_cores() * (1 + journal.remote)) as run:
             for outcomes in run(partial(score_batch, recipe), batches):
                 journal.record(outcomes)
                 for outcome in outcomes:
