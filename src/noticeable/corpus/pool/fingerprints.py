@@ -61,7 +61,8 @@ class Names:
         self._parts.append(cells.iloc[unseen[first]].set_axis(new))
 
     def of(self, prints: Prints) -> pd.Series:
-        return pd.concat(self._parts).reindex(prints).reset_index(drop=True)
+        names: pd.Series = pd.concat(self._parts).reindex(prints).reset_index(drop=True)
+        return names
 
 
 @njit(cache=True, nogil=True)
