@@ -7,6 +7,7 @@ from typing import Any
 from noticeable.support.errors import InputError
 
 Document = dict[str, Any]
+RECIPES_FORMAT = 1
 
 
 def document_bytes(document: Document) -> bytes:

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -16,6 +16,7 @@ from noticeable.support.strict import StrictModel
 
 FORMAT = 1
 COVERAGE = 0.9
+ALL = "all"
 # The distortions at which tables give a profile's scores.
 LANDMARKS = (0.5, 1.0, 2.0, 3.0)
 
@@ -155,6 +156,12 @@ class Profile:
             )
         return Curve(chosen.name, category, chosen.higher_is_better, mapped.verdict, mapped.points)
 
+    def entries(self) -> Iterator[tuple[str, str | None, Mapped]]:
+        """Each metric on each category, then on all of them together."""
+        for metric in self.contents.metrics:
+            yield from ((metric.name, *entry) for entry in metric.categories.items())
+            yield metric.name, None, metric.overall
+
     def _alternatives(self, chosen: MetricProfile, category: str | None) -> str:
         if category is None:
             kind, names = "category", [name for name, one in chosen.categories.items() if one.points]
@@ -162,6 +169,11 @@ class Profile:
             same = {one.name: one.categories.get(category) for one in self.contents.metrics}
             kind, names = "metric", [name for name, one in same.items() if one and one.points]
         return f" Name a {kind} that has one: {', '.join(names)}." if names else ""
+
+
+def shown_category(category: str | None) -> str:
+    """For tables, where a category that is itself called `all` must differ from all together."""
+    return "category all" if category == ALL else category or ALL
 
 
 def read_profile(path: str | Path) -> Profile:

@@ -1,0 +1,190 @@
+"""A corpus: a row per clip, with its opinion score."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from noticeable.support.errors import InputError, unknown_name
+from noticeable.support.fetch import file_sha256
+from noticeable.tables.table import Table, header_key, respell
+
+_NUMBERS = ["mos", "width", "height", "vmaf", "predicted_vmaf", "saliency_gain"]
+HEADERS = [*_NUMBERS, "src", "source", "content_class", "category", "experiment", "simulated"]
+MOS_RANGE = (1.0, 5.0)
+# In a map of classes, every row that no other entry names.
+THE_REST = "*"
+
+# libvmaf can be told not to clip, and then passes 100 by a little.
+_VMAF_RANGE = (0, 110)
+# Scores out of range are stray ones up to these limits. Beyond, the file has another scale.
+_STRAY_SHARE, _STRAY_VALUES = 0.05, 5
+_LINES_SHOWN = 5
+
+# From a table's path and the `src` and `source` of rows without VMAF, to each one's VMAF or why it has none.
+Measure = Callable[[Path, pd.DataFrame], Mapping[int, float | str]]
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    # None for a DataFrame.
+    sha256: str | None
+    rows: int
+
+
+@dataclass(frozen=True)
+class Rows:
+    count: int
+    first_lines: list[int]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    # The numbers with `mos` on 1 to 5, `content_class`, and `source` and `experiment` as whole numbers.
+    clips: pd.DataFrame
+    inputs: list[Input]
+    mos_range: tuple[float, float]
+    simulated: bool
+    # Both by cause. A row without VMAF still counts for its opinion score.
+    skipped: Mapping[str, Rows]
+    without_vmaf: Mapping[str, Rows]
+    notes: list[str]
+
+
+@dataclass
+class CorpusReader:
+    """`classes` maps a data set's categories to classes. The first of the `known_classes` is the default."""
+
+    known_classes: Sequence[str]
+    classes: Mapping[str, str]
+    mos_range: tuple[float, float]
+    one_experiment: bool
+    measure: Measure
+    _skipped: dict[str, Rows] = field(default_factory=dict)
+    _without_vmaf: dict[str, Rows] = field(default_factory=dict)
+    _notes: list[str] = field(default_factory=list)
+
+    def read(self, tables: Sequence[tuple[Path | None, Table]]) -> Corpus:
+        inputs, parts = [], []
+        for number, (path, table) in enumerate(tables, start=1):
+            digest = path and file_sha256(path)
+            if digest and digest in [one.sha256 for one in inputs]:
+                raise InputError(f"{path}: it is given twice, so its rows would count twice. Give it once.")
+            name = table.origin if path else f"table {number}"
+            parts.append(self._clips(path, table, name, f"{name}: " if len(tables) > 1 else ""))
+            inputs.append(Input(name, digest, len(parts[-1])))
+        clips = pd.concat(parts, ignore_index=True)
+        named, _ = pd.factorize(clips["source"])
+        clips["source"] = np.where(named < 0, named.max() + np.cumsum(named < 0), named)
+        clips["experiment"] = 0 if self.one_experiment else pd.factorize(clips["experiment"])[0]
+        clips["content_class"] = self._classes(clips["content_class"])
+        simulated = any(table.has("simulated") and table.flags("simulated").any() for _, table in tables)
+        return Corpus(
+            clips, inputs, self.mos_range, simulated, self._skipped, self._without_vmaf, self._notes
+        )
+
+    def _clips(self, path: Path | None, table: Table, name: str, prefix: str) -> pd.DataFrame:
+        table.require(
+            "mos", hint="Recipes need `mos`, and a JND profile `jnd`. Name yours with --column mos=HEADER."
+        )
+        clips, causes = self._numbers(table)
+        self._count(self._skipped, f"{prefix}the line is damaged", table.damaged, table, "Skipped")
+        for cause, lines in causes.items():
+            self._count(self._skipped, prefix + cause, lines, table, "Skipped")
+        if clips.empty:
+            cause, lines = max(causes.items(), key=lambda entry: len(entry[1]))
+            raise InputError(f"{table.origin}: no row can be used. From {table.unit} {lines[0]} on, {cause}.")
+        for column in ("src", "source", "content_class", "experiment"):
+            clips[column] = table.names(column) if table.has(column) else pd.Series(dtype="str")
+        if table.has("category") and not table.has("content_class"):
+            if self.classes.keys() - {THE_REST}:
+                clips["content_class"] = table.names("category")
+            elif not self.classes:
+                self._notes.append(f"{name}: `category` is not used. Give --column content_class=category.")
+        self._add_vmaf(clips, path, table, prefix)
+        if clips["vmaf"].notna().any() and not table.has("source") and clips["src"].dropna().is_unique:
+            self._notes.append(
+                f"{name} has no `source`, so its rows count as independent. If some share an original, the "
+                "intervals are too narrow: name it with --column source=HEADER."
+            )
+        # Rows that share a name are no more independent than those that share an original.
+        clips["source"] = clips["source"].fillna(clips.pop("src"))
+        return clips.fillna({"experiment": name})
+
+    def _numbers(self, table: Table) -> tuple[pd.DataFrame, dict[str, pd.Index]]:
+        """The usable rows' numbers, and the other rows by their first fault."""
+        columns, faults = {}, {}
+        for name in filter(table.has, _NUMBERS):
+            columns[name], empty = table.numbers_and_gaps(name)
+            faults[f"{name} is not a number"] = ~empty & ~(columns[name].abs() < np.inf)
+            if name == "mos":
+                faults["mos is empty"] = empty
+        clips = pd.DataFrame(columns).reindex(columns=_NUMBERS)
+        (worst, best), mos = self.mos_range, clips["mos"]
+        outside = (mos.abs() < np.inf) & ~mos.between(*sorted(self.mos_range))
+        strays = mos[outside]
+        if len(strays) > max(1, _STRAY_SHARE * mos.count()) or strays.nunique() > _STRAY_VALUES:
+            complaint = (
+                f"is outside {worst:g} to {best:g}, and the scores run from {mos.min():g} to {mos.max():g}. "
+                "Give their scale with --mos-range WORST:BEST, such as 0:100, or correct those rows"
+            )
+            table.refuse_where(outside, "mos", complaint)
+        faults[f"mos is outside {worst:g} to {best:g}"] = outside
+        faults["vmaf is outside 0 to 100"] = clips["vmaf"].notna() & ~clips["vmaf"].between(*_VMAF_RANGE)
+        if self.mos_range != MOS_RANGE:
+            clips["mos"] = (1 + 4 * (mos - worst) / (best - worst)).round(12)
+        # Tools write 0 for a size that they could not find.
+        clips.loc[~((clips["width"] > 0) & (clips["height"] > 0)), ["width", "height"]] = np.nan
+        usable, causes = np.ones(len(clips), bool), {}
+        for cause, faulty in faults.items():
+            causes[cause] = clips.index[usable & faulty.to_numpy()]
+            usable &= ~faulty.to_numpy()
+        return clips[usable], causes
+
+    def _add_vmaf(self, clips: pd.DataFrame, path: Path | None, table: Table, prefix: str) -> None:
+        named = clips.loc[
+            clips["vmaf"].isna() & clips["src"].notna() & clips["source"].notna(), ["src", "source"]
+        ]
+        found = self.measure(path or Path(), named)
+        scores = {line: one for line, one in found.items() if not isinstance(one, str)}
+        clips.loc[list(scores), "vmaf"] = list(scores.values())
+        if not found and not table.has("vmaf"):
+            return
+        lacking = clips.index[clips["vmaf"].isna()]
+        causes = pd.Series(found, lacking, dtype=object).fillna("vmaf is empty")
+        for cause, lines in causes.groupby(causes).groups.items():
+            self._count(self._without_vmaf, f"{prefix}{cause}", lines, table, "No VMAF for")
+
+    def _count(
+        self, counts: dict[str, Rows], cause: str, lines: Collection[int], table: Table, lead: str
+    ) -> None:
+        if not len(lines):
+            return
+        counts[cause] = Rows(len(lines), sorted(map(int, lines))[:_LINES_SHOWN])
+        plural, more = "s" * (len(lines) > 1), ", …" * (len(lines) > _LINES_SHOWN)
+        where = f"{table.unit}{plural} {', '.join(map(str, counts[cause].first_lines))}{more}"
+        self._notes.append(f"{lead} {len(lines):,} row{plural}: {cause} ({where}).")
+
+    def _classes(self, labels: pd.Series) -> pd.Series:
+        """Labels that differ in case or spacing are one class, which keeps its commonest spelling."""
+        present = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+        for category in self.classes:
+            if header_key(category) not in (THE_REST, *map(header_key, present)):
+                none = "no row has a category. Name their column with --column content_class=HEADER."
+                hint = unknown_name("category", category, present) if len(present) else none
+                raise InputError(f"--class {category}=…: {hint}")
+        mapped = {header_key(category): name for category, name in self.classes.items()}
+        spellings: dict[str, str] = {}
+        for name in (*self.known_classes, *self.classes.values(), *present):
+            spellings.setdefault(header_key(name), name)
+
+        def class_of(label: object) -> str:
+            own = label if isinstance(label, str) else ""
+            name = mapped.get(header_key(own)) or mapped.get(THE_REST) or own or self.known_classes[0]
+            return spellings[header_key(name)]
+
+        classes = respell(labels, class_of)
+        return classes.cat.reorder_categories(sorted(classes.cat.categories))

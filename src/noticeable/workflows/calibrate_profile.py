@@ -1,0 +1,106 @@
+"""From a study, or a table of scores and JND, to a JND profile."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from noticeable.calibration.fit_profile import Fitted, fit_profile
+from noticeable.metrics.registry import METRICS
+from noticeable.report.results import analyse
+from noticeable.study.folder import Study
+from noticeable.support.errors import InputError, unknown_name
+from noticeable.tables.names import KEY, ORIGINAL
+from noticeable.tables.read import TableSource, read_table
+from noticeable.tables.scores import HEADERS, read_scores
+from noticeable.tables.table import header_key
+from noticeable.workflows.validate import Directions, _directions, validate
+
+_KNOWN = {header_key(name): name for name in METRICS}
+
+
+def profile_of_study(folder: Path, metrics: Directions | None) -> Fitted:
+    with Study.open(folder) as study:
+        results = analyse(study)
+        originals = results.conditions.loc[results.conditions["condition"] == ORIGINAL, "stimulus"]
+        hdr = study.read_stimulus(originals.iloc[0]).colour.is_hdr
+    if "jnd" not in results.scale:
+        raise InputError(
+            f"{folder}: a rating study gives opinion scores, which have no JND unit. For a profile, run a "
+            "study with pairs."
+        )
+    if results.validation.table.empty:
+        raise InputError(
+            f"{folder}: it has no answers to calibrate on yet. Judge it with `noticeable serve`."
+        )
+    scored = {metric.name: metric.higher_is_better for metric in results.metrics}
+    chosen = list(_directions(metrics, "--metric")) if metrics else list(scored)
+    for name in set(chosen) - set(scored):
+        raise InputError(f"{folder}: {unknown_name('metric', name, scored)}")
+    encodes = results.conditions[results.conditions["condition"] != ORIGINAL]
+    return fit_profile(
+        encodes[[*KEY, "category", *chosen]].merge(results.scale[[*KEY, "jnd"]], how="left"),
+        {name: scored[name] for name in chosen},
+        results.validation.table,
+        source=results.settings.title,
+        simulated=results.simulated,
+        hdr=hdr,
+        viewing=str(results.settings.viewing),
+        notes=[],
+    )
+
+
+def profile_of_table(
+    source: TableSource,
+    metrics: Directions | None,
+    columns: Mapping[str, str],
+    *,
+    hdr: bool | None,
+    seed: int,
+) -> Fitted:
+    higher = _directions(metrics or _known_metrics(source, columns), "--metric")
+    scores = read_scores(source, [*higher, "jnd"], columns=columns, shared=(), finished=True)
+    # Noise only lowers a correlation, so taking the scale as exact withholds more mappings, never fewer.
+    exact = "error" not in scores.errors or scores.entangled
+    directions = {name: "higher" if up else "lower" for name, up in higher.items()}
+    judged = validate(
+        source, directions, human={"jnd": "lower"}, noise_free=exact, columns=columns, seed=seed
+    )
+    if judged.encodes["human"].median() < 0:
+        raise InputError(
+            f"{_name(source)}: most of its jnd is negative. A profile needs 0 for the original and larger "
+            "for worse: turn the sign of a scale on which higher is better."
+        )
+    notes = ["The verdicts take the JND as exact, since it has no independent errors."] * exact
+    if not judged.encodes["reference"].duplicated().any():
+        notes.append(
+            "No two rows share a `reference`. If some share an original, the intervals are too narrow: name "
+            "it with --column reference=HEADER."
+        )
+    # Under a metric's own name, `score` and `encode` can use its curves.
+    names = {name: _KNOWN.get(header_key(name), name) for name in higher}
+    facts = judged.encodes.reindex(columns=["reference", "category"]).assign(jnd=judged.encodes["human"])
+    return fit_profile(
+        facts.join(judged.scores[list(higher)].rename(columns=names)),
+        {names[name]: up for name, up in higher.items()},
+        judged.table.assign(metric=judged.table["metric"].map(names)),
+        source=_name(source),
+        simulated=judged.simulated,
+        hdr=hdr,
+        viewing=None,
+        notes=notes,
+    )
+
+
+def _known_metrics(source: TableSource, columns: Mapping[str, str]) -> list[str]:
+    table = read_table(source, [*HEADERS, "jnd", *METRICS], columns=columns)
+    if found := [name for name in METRICS if table.has(name)]:
+        return found
+    raise InputError(
+        f"{table.origin}: no column is a known metric; its headers are {', '.join(table.headers)}. "
+        "Name one with --metric COLUMN:higher or --metric COLUMN:lower."
+    )
+
+
+def _name(source: TableSource) -> str:
+    return "the table" if isinstance(source, pd.DataFrame) else Path(source).name
