@@ -1,6 +1,6 @@
 """The whole `calibrate` command's time and memory, with its intervals and page. Linux only.
 
-VMAF_TUNE_SCRIPT may name vmaf-tune's calibrate_phase_f_recipes.py, to run it on the first corpus too.
+VMAF_TUNE may name a checkout of vmaf-tune, to run its script on the opinion scores too.
 """
 
 import os
@@ -30,8 +30,9 @@ def main(folder, sizes):
                 write_table(table, path := folder / f"corpus.{suffix}")
                 command = [sys.executable, "-m", "noticeable", "calibrate", path, "-o", folder / "ours.json"]
                 print(f"{rows:,} rows, {label}, {suffix}: {cost(command)}", flush=True)
-                if (peer := os.environ.get("VMAF_TUNE_SCRIPT")) and suffix == "jsonl" and "vmaf" not in table:
-                    command = [sys.executable, peer, "--corpus", path, "--out", folder / "theirs.json"]
+                if (peer := os.environ.get("VMAF_TUNE")) and suffix == "jsonl" and "vmaf" not in table:
+                    script = Path(peer, "ai/scripts/calibrate_phase_f_recipes.py")
+                    command = [sys.executable, script, "--corpus", path, "--out", folder / "theirs.json"]
                     print(f"  vmaf-tune, without intervals: {cost(command)}", flush=True)
 
 

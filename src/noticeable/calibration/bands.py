@@ -65,7 +65,7 @@ class _Errors:
 
     @property
     def references(self) -> int:
-        return round(self.weight.sum())
+        return round(float(self.weight.sum()))
 
     @property
     def worth(self) -> float:

@@ -160,7 +160,8 @@ def _width(conformal: Conformal, trial: Trial | None, around: str, rng: np.rando
     sources, raw = conformal.sources, 2 * conformal.reach
     draws = 2 * conformal.reaches(sources.resample(rng))
     value = number(WIDTH, raw, interval(raw, draws, sources.blocks, (0, np.inf)), "measured")
-    whole, clamped = trial and trial.coverage(), trial and trial.coverage(*np.divide(LIMITS[WIDTH], 2))
+    whole = trial.coverage() if trial else None
+    clamped = trial.coverage(*np.divide(LIMITS[WIDTH], 2)) if trial else None
     caveats = list(value.caveats)
     if value.clamped and clamped is not None:
         caveats.append(f"it covers {clamped:.0%} of held-out clips, and the unclamped width {whole:.0%}")

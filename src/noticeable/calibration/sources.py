@@ -64,7 +64,9 @@ class Histogram:
         masses = np.clip(masses, 1e-9, running[:, -1:] - 1e-9)
         cell = (running[:, None] < masses[..., None]).sum(axis=-1) - 1
         before, after = (np.take_along_axis(running, cell + step, axis=1) for step in (0, 1))
-        return self._from[cell] + (self._to - self._from)[cell] * (masses - before) / (after - before)
+        return np.asarray(
+            self._from[cell] + (self._to - self._from)[cell] * (masses - before) / (after - before)
+        )
 
 
 def interval(value: float, draws: Floats, blocks: int, limits: Interval) -> Interval | None:

@@ -44,6 +44,7 @@ def calibrate(
     as_json: JsonFlag = False,
 ) -> None:
     """Turn opinion scores into vmaf-tune's recipes, or a study's JND scale into a profile."""
+    from noticeable.calibration.recipes import Recipes
     from noticeable.report.calibration_words import profile_rows, recipe_rows
     from noticeable.workflows import calibrate as workflow
 
@@ -66,7 +67,7 @@ def calibrate(
     if as_json:
         rows = rows_of(result.table)
     else:
-        rows = recipe_rows(result) if isinstance(result, workflow.Recipes) else profile_rows(result.profile)
+        rows = recipe_rows(result) if isinstance(result, Recipes) else profile_rows(result.profile)
     print_rows(rows, as_json=as_json)
     for note in result.notes:
         remark(note)

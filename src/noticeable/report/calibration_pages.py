@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from noticeable.calibration.measured import Measured
 from noticeable.calibration.profile import LANDMARKS, MetricProfile, shown_category
@@ -60,7 +61,7 @@ def _gauge(key: str, value: Value) -> dict[str, object] | None:
     marks = {**LIMITS, SALIENCY: tuple(SALIENCY_CUTS.values()), SINGLE_RUNG: (DOMINANCE,)}[key]
     spanned = [0, *ends, *marks, 0 if key in LIMITS else 1]
     axis = Axis(key, min(spanned), max(spanned))
-    parts = {"value": value.unclamped, "ends": ends, "marks": marks, "zero": 0}
+    parts: dict[str, ArrayLike] = {"value": value.unclamped, "ends": ends, "marks": marks, "zero": 0}
     return {name: np.round(120 * axis.share(part), 1).tolist() for name, part in parts.items()}
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from noticeable.support.arrays import Floats
+
 _MOST_DOTS = 400
 # The plot's edges in the drawing's own units.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 320, 8, 190
@@ -17,8 +19,8 @@ class Axis:
     start: float
     end: float
 
-    def share(self, values: ArrayLike) -> np.ndarray:
-        return (np.asarray(values, float) - self.start) / ((self.end - self.start) or 1)
+    def share(self, values: ArrayLike) -> Floats:
+        return np.asarray((np.asarray(values, float) - self.start) / ((self.end - self.start) or 1))
 
     @property
     def ticks(self) -> list[float]:
@@ -52,10 +54,10 @@ class Chart:
     def rows(self) -> list[tuple[float, str]]:
         return [(float(self._y(tick)), f"{tick:zg}") for tick in self.up.ticks]
 
-    def _x(self, values: ArrayLike) -> np.ndarray:
+    def _x(self, values: ArrayLike) -> Floats:
         return np.round(_LEFT + (_RIGHT - _LEFT) * self.across.share(values), 1)
 
-    def _y(self, values: ArrayLike) -> np.ndarray:
+    def _y(self, values: ArrayLike) -> Floats:
         return np.round(_BOTTOM + (_TOP - _BOTTOM) * self.up.share(values).clip(0, 1), 1)
 
     def _places(self, x: ArrayLike, y: ArrayLike) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from noticeable.support.arrays import Indices
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.support.fetch import file_sha256
 from noticeable.tables.table import Table, header_key, respell
@@ -18,10 +19,12 @@ MOS_RANGE = (1.0, 5.0)
 THE_REST = "*"
 
 # libvmaf can be told not to clip, and then passes 100 by a little.
-_VMAF_RANGE = (0, 110)
+_HIGHEST_VMAF = 110
 # Scores out of range are stray ones up to these limits. Beyond, the file has another scale.
 _STRAY_SHARE, _STRAY_VALUES = 0.05, 5
 _LINES_SHOWN = 5
+_HASHED_AT_ONCE = 50_000
+_UNNAMED = 0
 
 # From a table's path and the `src` and `source` of rows without VMAF, to each one's VMAF or why it has none.
 Measure = Callable[[Path, pd.DataFrame], Mapping[int, float | str]]
@@ -68,17 +71,18 @@ class CorpusReader:
     _notes: list[str] = field(default_factory=list)
 
     def read(self, tables: Sequence[tuple[Path | None, Table]]) -> Corpus:
-        inputs, parts = [], []
+        inputs: list[Input] = []
+        parts = []
         for number, (path, table) in enumerate(tables, start=1):
-            digest = path and file_sha256(path)
+            digest = file_sha256(path) if path else None
             if digest and digest in [one.sha256 for one in inputs]:
                 raise InputError(f"{path}: it is given twice, so its rows would count twice. Give it once.")
             name = table.origin if path else f"table {number}"
-            parts.append(self._clips(path, table, name, f"{name}: " if len(tables) > 1 else ""))
+            parts.append(self._clips(path, table, number, name, f"{name}: " if len(tables) > 1 else ""))
             inputs.append(Input(name, digest, len(parts[-1])))
         clips = pd.concat(parts, ignore_index=True)
-        named, _ = pd.factorize(clips["source"])
-        clips["source"] = np.where(named < 0, named.max() + np.cumsum(named < 0), named)
+        codes, unnamed = pd.factorize(clips["source"])[0], (clips["source"] == _UNNAMED).to_numpy()
+        clips["source"] = np.where(unnamed, codes.max() + np.cumsum(unnamed), codes)
         clips["experiment"] = 0 if self.one_experiment else pd.factorize(clips["experiment"])[0]
         clips["content_class"] = self._classes(clips["content_class"])
         simulated = any(table.has("simulated") and table.flags("simulated").any() for _, table in tables)
@@ -86,36 +90,46 @@ class CorpusReader:
             clips, inputs, self.mos_range, simulated, self._skipped, self._without_vmaf, self._notes
         )
 
-    def _clips(self, path: Path | None, table: Table, name: str, prefix: str) -> pd.DataFrame:
+    def _clips(self, path: Path | None, table: Table, number: int, name: str, prefix: str) -> pd.DataFrame:
         table.require(
             "mos", hint="Recipes need `mos`, and a JND profile `jnd`. Name yours with --column mos=HEADER."
         )
-        clips, causes = self._numbers(table)
+        clips, kept, causes = self._numbers(table)
         self._count(self._skipped, f"{prefix}the line is damaged", table.damaged, table, "Skipped")
         for cause, lines in causes.items():
             self._count(self._skipped, prefix + cause, lines, table, "Skipped")
         if clips.empty:
             cause, lines = max(causes.items(), key=lambda entry: len(entry[1]))
             raise InputError(f"{table.origin}: no row can be used. From {table.unit} {lines[0]} on, {cause}.")
-        for column in ("src", "source", "content_class", "experiment"):
-            clips[column] = table.names(column) if table.has(column) else pd.Series(dtype="str")
-        if table.has("category") and not table.has("content_class"):
-            if self.classes.keys() - {THE_REST}:
-                clips["content_class"] = table.names("category")
-            elif not self.classes:
-                self._notes.append(f"{name}: `category` is not used. Give --column content_class=category.")
-        self._add_vmaf(clips, path, table, prefix)
-        if clips["vmaf"].notna().any() and not table.has("source") and clips["src"].dropna().is_unique:
+        usable = table.where(kept)
+        self._add_vmaf(clips, path, usable, prefix)
+        clips["content_class"] = self._labels(usable, name)
+        clips["experiment"] = _identities(usable, ["experiment"], len(clips))
+        clips["experiment"] = clips["experiment"].replace(_UNNAMED, number)
+        # Rows that share a name are no more independent than those that share an original.
+        clips["source"] = sources = _identities(usable, ["source", "src"], len(clips))
+        if (
+            clips["vmaf"].notna().any()
+            and not table.has("source")
+            and pd.Index(sources[sources != _UNNAMED]).is_unique
+        ):
             self._notes.append(
                 f"{name} has no `source`, so its rows count as independent. If some share an original, the "
                 "intervals are too narrow: name it with --column source=HEADER."
             )
-        # Rows that share a name are no more independent than those that share an original.
-        clips["source"] = clips["source"].fillna(clips.pop("src"))
-        return clips.fillna({"experiment": name})
+        return clips
 
-    def _numbers(self, table: Table) -> tuple[pd.DataFrame, dict[str, pd.Index]]:
-        """The usable rows' numbers, and the other rows by their first fault."""
+    def _labels(self, table: Table, name: str) -> pd.Series | str:
+        if table.has("content_class"):
+            return table.text("content_class", optional=True)
+        if table.has("category") and self.classes.keys() - {THE_REST}:
+            return table.text("category", optional=True)
+        if table.has("category") and not self.classes:
+            self._notes.append(f"{name}: `category` is not used. Give --column content_class=category.")
+        return ""
+
+    def _numbers(self, table: Table) -> tuple[pd.DataFrame, "pd.Series[bool]", dict[str, pd.Index]]:
+        """The usable rows' numbers, which rows those are, and the others by their first fault."""
         columns, faults = {}, {}
         for name in filter(table.has, _NUMBERS):
             columns[name], empty = table.numbers_and_gaps(name)
@@ -124,7 +138,7 @@ class CorpusReader:
                 faults["mos is empty"] = empty
         clips = pd.DataFrame(columns).reindex(columns=_NUMBERS)
         (worst, best), mos = self.mos_range, clips["mos"]
-        outside = (mos.abs() < np.inf) & ~mos.between(*sorted(self.mos_range))
+        outside = (mos.abs() < np.inf) & ~mos.between(min(worst, best), max(worst, best))
         strays = mos[outside]
         if len(strays) > max(1, _STRAY_SHARE * mos.count()) or strays.nunique() > _STRAY_VALUES:
             complaint = (
@@ -133,7 +147,7 @@ class CorpusReader:
             )
             table.refuse_where(outside, "mos", complaint)
         faults[f"mos is outside {worst:g} to {best:g}"] = outside
-        faults["vmaf is outside 0 to 100"] = clips["vmaf"].notna() & ~clips["vmaf"].between(*_VMAF_RANGE)
+        faults["vmaf is outside 0 to 100"] = clips["vmaf"].notna() & ~clips["vmaf"].between(0, _HIGHEST_VMAF)
         if self.mos_range != MOS_RANGE:
             clips["mos"] = (1 + 4 * (mos - worst) / (best - worst)).round(12)
         # Tools write 0 for a size that they could not find.
@@ -142,13 +156,13 @@ class CorpusReader:
         for cause, faulty in faults.items():
             causes[cause] = clips.index[usable & faulty.to_numpy()]
             usable &= ~faulty.to_numpy()
-        return clips[usable], causes
+        return clips[usable], pd.Series(usable, clips.index), causes
 
     def _add_vmaf(self, clips: pd.DataFrame, path: Path | None, table: Table, prefix: str) -> None:
-        named = clips.loc[
-            clips["vmaf"].isna() & clips["src"].notna() & clips["source"].notna(), ["src", "source"]
-        ]
-        found = self.measure(path or Path(), named)
+        found: Mapping[int, float | str] = {}
+        if table.has("src", "source"):
+            named = pd.DataFrame({column: table.names(column) for column in ("src", "source")}, copy=False)
+            found = self.measure(path or Path(), named[clips["vmaf"].isna() & named.notna().all(axis=1)])
         scores = {line: one for line, one in found.items() if not isinstance(one, str)}
         clips.loc[list(scores), "vmaf"] = list(scores.values())
         if not found and not table.has("vmaf"):
@@ -170,21 +184,33 @@ class CorpusReader:
 
     def _classes(self, labels: pd.Series) -> pd.Series:
         """Labels that differ in case or spacing are one class, which keeps its commonest spelling."""
-        present = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+        counts = labels.value_counts()
+        present = sorted(filter(None, counts.index[counts > 0]), key=lambda label: (-counts[label], label))
         for category in self.classes:
             if header_key(category) not in (THE_REST, *map(header_key, present)):
                 none = "no row has a category. Name their column with --column content_class=HEADER."
-                hint = unknown_name("category", category, present) if len(present) else none
+                hint = unknown_name("category", category, present) if present else none
                 raise InputError(f"--class {category}=…: {hint}")
         mapped = {header_key(category): name for category, name in self.classes.items()}
         spellings: dict[str, str] = {}
         for name in (*self.known_classes, *self.classes.values(), *present):
             spellings.setdefault(header_key(name), name)
 
-        def class_of(label: object) -> str:
-            own = label if isinstance(label, str) else ""
+        def class_of(own: str) -> str:
             name = mapped.get(header_key(own)) or mapped.get(THE_REST) or own or self.known_classes[0]
             return spellings[header_key(name)]
 
         classes = respell(labels, class_of)
         return classes.cat.reorder_categories(sorted(classes.cat.categories))
+
+
+def _identities(table: Table, columns: list[str], rows: int) -> Indices:
+    """A hash of each row's name in the first of the `columns` that has one: a million names are too large to keep."""
+    found = np.full(rows, _UNNAMED)
+    for column in filter(table.has, columns):
+        names = table.names(column)
+        for start in range(0, rows, _HASHED_AT_ONCE):
+            part, own = names.iloc[start : start + _HASHED_AT_ONCE], found[start : start + _HASHED_AT_ONCE]
+            wanted = (own == _UNNAMED) & part.notna().to_numpy()
+            own[wanted] = pd.util.hash_array(part[wanted].to_numpy(object), categorize=False).view(np.int64)
+    return found

@@ -78,7 +78,7 @@ def _score(original: Path, clip: Path) -> float:
     hdr = False
     if is_clip(original):
         with open_clip(original, 1) as opened:
-            hdr = opened.hdr
+            hdr = bool(opened.hdr)
     return score_clip(original, clip, metric="vmaf@pq" if hdr else "vmaf", threads=available_cores())
 
 

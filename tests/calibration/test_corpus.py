@@ -1,0 +1,127 @@
+import hashlib
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from simulated_corpora import corpus
+
+from noticeable import InputError
+from noticeable.tables.write import write_table
+from noticeable.workflows import measure_vmaf
+from noticeable.workflows.calibrate import JOURNAL, calibrate
+
+
+@pytest.fixture
+def table():
+    return corpus(np.random.default_rng(2), 15).round(3)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_format_order_and_spelling_change_nothing(table, tmp_path, suffix):
+    shuffled = table.sample(frac=1, random_state=0).replace({"screen_content": "Screen Content", "ugc": None})
+    write_table(shuffled.rename(columns={"mos": "Score"}), path := tmp_path / f"corpus.{suffix}")
+    result = calibrate(path, columns={"mos": "score"})
+    pd.testing.assert_frame_equal(result.table, calibrate(table).table)
+    assert result.corpus.inputs[0].sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def test_skipped_rows_are_counted_by_cause_with_their_lines(tmp_path):
+    bad = [
+        '{"mos": 3',
+        "",
+        '{"src": "a"}',
+        '{"mos": "good"}',
+        '{"mos": 7}',
+        "[1]",
+        '{"mos": NaN, "src": "b"}',
+    ]
+    bad += ['{"mos": true}', '{"mos": 3, "width": [1]}', '{"mos": 3, "vmaf": -1}']
+    (path := tmp_path / "corpus.jsonl").write_text("\n".join(['{"mos": "3.5"}', *bad, *['{"mos": 2}'] * 40]))
+    result = calibrate(path)
+    assert {
+        cause: rows["first_lines"] for cause, rows in result.document["metadata"]["rows_skipped"].items()
+    } == {
+        "the line is damaged": [2, 7],
+        "mos is empty": [4, 8],
+        "mos is not a number": [5, 9],
+        "mos is outside 1 to 5": [6],
+        "width is not a number": [10],
+        "vmaf is outside 0 to 100": [11],
+    }
+    assert result.recipes["ugc"].rows == 41
+    assert "Skipped 2 rows: mos is empty (lines 4, 8)." in result.notes
+
+
+def test_another_scale_needs_its_range(table):
+    percent = table.assign(mos=25 * (table["mos"] - 1))
+    with pytest.raises(InputError, match="--mos-range"):
+        calibrate(percent)
+    expected = calibrate(table).table
+    pd.testing.assert_frame_equal(calibrate(percent, mos_range="0-100").table, expected)
+    pd.testing.assert_frame_equal(
+        calibrate(table.assign(mos=6 - table["mos"]), mos_range=(5, 1)).table, expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("src,score\na,3\n", "--column mos=HEADER"),
+        ("mos\n", "no rows"),
+        ("mos\nx\ny\n", "no row can be used"),
+    ],
+)
+def test_a_useless_table_exits_2_and_keeps_the_old_file(tmp_path, command, text, complaint):
+    (tmp_path / "corpus.csv").write_text(text)
+    (output := tmp_path / "recipes.json").write_text("old")
+    code, _, error = command("calibrate", tmp_path / "corpus.csv", "-o", output)
+    assert (code, output.read_text()) == (2, "old")
+    assert complaint in error
+
+
+def test_names_stay_text_in_the_page(table, tmp_path):
+    calibrate(table.replace({"ugc": "<b>news</b>"}), tmp_path / "recipes.json")
+    page = (tmp_path / "recipes.html").read_text(encoding="utf-8")
+    assert "&lt;b&gt;news" in page
+    assert "<b>news" not in page
+
+
+def write_clip(path, luma):
+    height, width = luma.shape
+    frame = b"FRAME\n" + luma.clip(16, 235).astype(np.uint8).tobytes() + b"\x80" * (luma.size // 2)
+    path.write_bytes(f"YUV4MPEG2 W{width} H{height} F25:1 Ip A1:1 C420jpeg\n".encode() + frame * 2)
+
+
+def test_vmaf_is_measured_and_an_interrupted_run_resumes(tmp_path, monkeypatch):
+    pytest.importorskip("av")
+    luma = np.random.default_rng(0).uniform(60, 200, (96, 128))
+    for name, contrast in {"original": 1, "mild": 0.9, "harsh": 0.5}.items():
+        write_clip(tmp_path / f"{name}.y4m", 128 + contrast * (luma - 128))
+    (tmp_path / "broken.y4m").write_text("no video")
+    names = ["mild.y4m", "harsh.y4m", "broken.y4m", "lost.y4m", "given.y4m"]
+    rows = pd.DataFrame({"src": names, "source": "original.y4m", "mos": 3, "vmaf": [None] * 4 + [50]})
+    write_table(rows, path := tmp_path / "corpus.csv")
+    scored, score = [], measure_vmaf._score
+    monkeypatch.setattr(measure_vmaf, "_score", lambda *pair: scored.append(pair[1].stem) or score(*pair))
+
+    def interrupt(*progress):
+        raise KeyboardInterrupt
+
+    output = tmp_path / "out/recipes.json"
+    with pytest.raises(KeyboardInterrupt):
+        calibrate(path, output, on_progress=interrupt)
+    with output.with_name(JOURNAL).open("a") as journal:
+        journal.write('\n{"original": "torn')
+    mild, harsh, *_, given = calibrate(path, output).corpus.clips["vmaf"]
+    assert 100 > mild > harsh + 10 > 10
+    assert given == 50
+    assert scored == ["mild", "harsh", "broken"]
+    lacking = json.loads(output.read_text())["metadata"]["rows_without_vmaf"]
+    assert {cause: one["first_lines"] for cause, one in lacking.items()} == {
+        "its clip cannot be scored": [4],
+        "its clip is not found": [5],
+    }
+    write_clip(tmp_path / "mild.y4m", luma)
+    assert calibrate(path, output).corpus.clips["vmaf"][0] > mild
+    assert scored[3:] == ["mild", "broken"]

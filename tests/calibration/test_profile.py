@@ -1,0 +1,121 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from calibration_accuracy import held_out_jnd, profile_trials
+from simulated_corpora import judged
+
+import noticeable as nt
+from noticeable import InputError
+from noticeable.calibration.profile import read_profile
+from noticeable.workflows.calibrate import calibrate
+
+SLOPES = {"photo": 0.04, "line art": 0.1, "pixel art": -0.05, "text": 1e-9}
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    table = judged(np.random.default_rng(0), 8, SLOPES, between=0.1)
+    table = table.assign(distance=100 - table["ssimulacra2"]).rename(columns={"ssimulacra2": "SSIMULACRA 2"})
+    path = tmp_path_factory.mktemp("profile") / "profile.json"
+    calibrate(table, path, metrics=["SSIMULACRA 2:higher", "distance:lower"])
+    return path
+
+
+def test_it_says_which_score_is_one_jnd_in_each_category(path):
+    profile = read_profile(path)
+    assert (profile.metrics, profile.simulated, profile.hdr) == (["ssimulacra2", "distance"], False, None)
+    for category, truth in (("photo", 75), ("line art", 90)):
+        curve = profile.curve(None, category)
+        score, distance = curve.score(1), profile.curve("distance", category).score(1)
+        assert score.value == pytest.approx(truth, abs=2)
+        assert score.low < truth < score.high
+        assert (distance.low, distance.value) == pytest.approx(
+            (100 - score.high, 100 - score.value), abs=0.01
+        )
+        assert curve.jnd(score.value).value == pytest.approx(1)
+        assert (curve.jnd(score.high).high, curve.jnd(score.low).low) == pytest.approx((1, 1))
+
+
+@pytest.mark.parametrize(
+    ("category", "reason"),
+    [
+        ("pixel art", "inverted"),
+        ("text", "collapsed"),
+        ("photos", "Did you mean 'photo'"),
+        (None, "pool over pixel art, text.*line art, photo"),
+    ],
+)
+def test_a_failing_or_unknown_category_has_no_mapping(path, category, reason):
+    with pytest.raises(InputError, match=reason):
+        read_profile(path).curve("ssimulacra2", category)
+
+
+def test_nothing_is_extrapolated(path):
+    curve = read_profile(path).curve(None, "photo")
+    better, worse, far = curve.jnd(99), curve.jnd(-np.inf), curve.score(9)
+    assert better.value is worse.value is worse.high is far.value is None
+    assert better.low == 0 < better.high < 1 < worse.low
+    assert all("outside" in one.outside for one in (better, worse, far))
+    assert curve.jnd(80).outside is None
+
+
+def test_exact_scores_are_not_pulled_together():
+    table = judged(np.random.default_rng(0), 3, {"photo": 0.04, "text": 0.1}, between=0, noise=0)
+    found = calibrate(table).table.query("jnd == 1").set_index("category")["score"]
+    assert found[["photo", "text"]].tolist() == pytest.approx([75, 90], abs=0.05)
+
+
+def test_the_band_covers_new_references(data):
+    assert 0.86 <= profile_trials(30, 7)[0] <= 0.95
+    table = pd.read_csv(data / "scores/aic-hdr2025-metrics.csv").rename(columns={"source": "reference"})
+    table["category"] = ""
+    folds = [held_out_jnd(table.drop(new.index), new, "HDR-VDP-2") for _, new in table.groupby("reference")]
+    assert 0.8 <= np.vstack(folds)[:, 0].mean() <= 0.97
+
+
+def test_a_simulated_study_says_so(study, tmp_path, command):
+    output = tmp_path / "profile.json"
+    code, _, error = command("calibrate", study, "-o", output)
+    assert (code, "no answers" in error, output.exists()) == (2, True, False)
+    nt.simulate(study, answers=200)
+    code, out, _ = command("calibrate", study, "-o", output)
+    header, *rows = out.splitlines()
+    assert (code, "score at 1 JND" in header) == (0, True)
+    assert [row.split()[1] for row in rows[:3]] == ["shapes", "texture", "all"]
+    assert all(row.endswith("simulated") for row in rows)
+    profile = read_profile(output)
+    assert (profile.simulated, profile.hdr, "pixels_per_degree" in profile.viewing) == (True, False, True)
+    assert "Simulated answers" in output.with_suffix(".html").read_text(encoding="utf-8")
+
+
+def test_a_newer_or_damaged_file_is_refused(path, tmp_path):
+    document, other = json.loads(path.read_text()), tmp_path / "other.json"
+    other.write_text(json.dumps({**document, "format": 2, "novelty": 1}))
+    with pytest.raises(InputError, match="format 2 is newer"):
+        read_profile(other)
+    document["metrics"][0]["categories"]["photo"]["points"]["jnd"].reverse()
+    other.write_text(json.dumps(document))
+    with pytest.raises(InputError, match="out of order"):
+        read_profile(other)
+
+
+def test_reading_one_needs_no_heavy_library(path):
+    script = (
+        "import sys; from noticeable.calibration.profile import read_profile; read_profile(sys.argv[1]);"
+        "sys.exit(len({'scipy', 'pandas'} & set(sys.modules)))"
+    )
+    subprocess.run([sys.executable, "-c", script, path], check=True)
+
+
+def test_two_profiles_are_compared_by_their_scores(path, tmp_path, command):
+    document = json.loads(path.read_text())
+    points = document["metrics"][0]["categories"]["photo"]["points"]
+    points["score"] = [0.9 * score for score in points["score"]]
+    (new := tmp_path / "new.json").write_text(json.dumps(document))
+    code, out, _ = command("diff", path, new, "--json")
+    assert (code, command("diff", path, path)[0]) == (1, 0)
+    assert {(row["group"], row["change"]) for row in json.loads(out)} == {("photo", "-10.0%")}
