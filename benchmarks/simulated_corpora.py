@@ -32,7 +32,7 @@ def corpus(rng, sources, *, clips=6, shape="convex", shifts=SHIFTS):
 
 def k150k(rng, rows=148_543):
     """K150K's published mean, quartiles, commonest size and share of poor landscapes, in its 0.2 steps."""
-    counts = {2.4: 0.11, 2.8: 0.088, 3.0: 0.15, 3.2: 0.14, 3.4: 0.14, 3.6: 0.1, 3.8: 0.1445, 4.2: 0.1275}
+    counts = {2.4: 0.11, 2.8: 0.088, 3.0: 0.15, 3.2: 0.14, 3.4: 0.14, 3.6: 0.1, 3.8: 0.14875, 4.2: 0.12325}
     mos = np.repeat(list(counts), np.diff(np.round(np.cumsum([0, *counts.values()]) * rows)).astype(int))
     portrait = np.arange(rows) >= 0.938 * rows
     table = pd.DataFrame(

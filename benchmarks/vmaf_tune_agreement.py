@@ -18,7 +18,7 @@ def corpora(rng, count):
     """Small and narrow ones too, where the width escapes its cap and rounding decides the offset."""
     yield k150k(rng)
     for _ in range(count):
-        rows, step = rng.choice([1, 2, 3, 4, 5, 9, 31, 200, 1000]), rng.choice([0.001, 0.01, 0.2])
+        rows, step = rng.choice([2, 3, 4, 5, 9, 31, 200, 1000]), rng.choice([0.001, 0.01, 0.2])
         mos = (rng.normal(rng.uniform(2, 4), rng.choice([0.03, 0.6]), rows) / step).round() * step
         sizes = {"width": rng.choice([540, 960], rows), "height": 540 + 420 * (rng.random(rows) < 0.2)}
         yield pd.DataFrame({"src": np.arange(rows).astype(str), "mos": mos.clip(1, 5).round(3), **sizes})

@@ -96,7 +96,7 @@ def write_clip(path, luma):
 def test_vmaf_is_measured_and_an_interrupted_run_resumes(tmp_path, monkeypatch):
     pytest.importorskip("av")
     luma = np.random.default_rng(0).uniform(60, 200, (96, 128))
-    for name, contrast in {"original": 1, "mild": 0.9, "harsh": 0.5}.items():
+    for name, contrast in {"original": 1, "mild": 0.95, "harsh": 0.8}.items():
         write_clip(tmp_path / f"{name}.y4m", 128 + contrast * (luma - 128))
     (tmp_path / "broken.y4m").write_text("no video")
     names = ["mild.y4m", "harsh.y4m", "broken.y4m", "lost.y4m", "given.y4m"]

@@ -167,7 +167,9 @@ def _departures(knots: Floats, common: Floats) -> Floats:
     slope = np.gradient(common, knots)
     slope /= np.sqrt(np.mean(slope**2)) or 1
     place = np.linspace(0, 1, len(knots))
-    return np.asarray(np.outer(slope, slope) + 1 + np.exp(-8 * (place[:, None] - place) ** 2) / 2)
+    apart = 6 * np.abs(place[:, None] - place)
+    # Matérn's 3/2 kernel is as rough as the spline, so a group can undo the common curve's wiggles.
+    return np.asarray(np.outer(slope, slope) + 1 + (1 + apart) * np.exp(-apart) / 2)
 
 
 def _rising(values: Floats, weights: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Each content class's recipe from its best evidence, and the file that vmaf-tune loads."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -95,7 +96,7 @@ class Recipes:
     def document(self) -> Document:
         corpus = self.corpus
         mos = corpus.clips.loc[corpus.clips["content_class"] == UGC, "mos"]
-        baseline = {"mean": mos.mean(), "median": mos.median(), "stdev": mos.std()}
+        baseline = {"mean": math.fsum(mos.to_numpy()) / max(len(mos), 1), "median": mos.median(), "stdev": mos.std()}
         metadata = {
             "schema_version": RECIPES_FORMAT,
             "noticeable_version": version("noticeable"),
