@@ -125,3 +125,8 @@ def test_vmaf_is_measured_and_an_interrupted_run_resumes(tmp_path, monkeypatch):
     write_clip(tmp_path / "mild.y4m", luma)
     assert calibrate(path, output).corpus.clips["vmaf"][0] > mild
     assert scored[3:] == ["mild", "broken"]
+
+
+def test_a_size_with_a_thousands_point_is_refused(table):
+    with pytest.raises(InputError, match="no whole number of pixels"):
+        calibrate(table.assign(width="1.280", height="720"))

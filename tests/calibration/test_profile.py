@@ -119,3 +119,12 @@ def test_two_profiles_are_compared_by_their_scores(path, tmp_path, command):
     code, out, _ = command("diff", path, new, "--json")
     assert (code, command("diff", path, path)[0]) == (1, 0)
     assert {(row["group"], row["change"]) for row in json.loads(out)} == {("photo", "-10.0%")}
+
+
+def test_a_turned_scale_and_a_row_of_totals_are_refused():
+    table = judged(np.random.default_rng(0), 3, {"photo": 0.04})
+    with pytest.raises(InputError, match="turn the sign"):
+        calibrate(table.assign(jnd=-table["jnd"]))
+    table.loc[len(table)] = [*table[["ssimulacra2", "jnd"]].sum(), None, "Total"]
+    with pytest.raises(InputError, match="of Total has a jnd"):
+        calibrate(table)

@@ -124,7 +124,7 @@ class Curves:
         """Groups that differ by more than their noise are pulled less, by that ratio of variances."""
         freedom = 1.0
         squares = sum(float(one.human @ one.human) for one in self.samples.values())
-        for _ in range(3):
+        for _ in range(8):
             between, within = 0.0, squares
             for by_block in self._by_block.values():
                 sums = by_block.sum(axis=0)

@@ -1,5 +1,6 @@
 """A corpus: a row per clip, with its opinion score."""
 
+import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -150,6 +151,10 @@ class CorpusReader:
         faults["vmaf is outside 0 to 100"] = clips["vmaf"].notna() & ~clips["vmaf"].between(0, _HIGHEST_VMAF)
         if self.mos_range != MOS_RANGE:
             clips["mos"] = (1 + 4 * (mos - worst) / (best - worst)).round(12)
+        for side in filter(table.has, ("width", "height")):
+            table.refuse_where(
+                clips[side] % 1 > 0, side, "is no whole number of pixels. Use no thousands marks"
+            )
         # Tools write 0 for a size that they could not find.
         clips.loc[~((clips["width"] > 0) & (clips["height"] > 0)), ["width", "height"]] = np.nan
         usable, causes = np.ones(len(clips), bool), {}
@@ -187,21 +192,25 @@ class CorpusReader:
         counts = labels.value_counts()
         present = sorted(filter(None, counts.index[counts > 0]), key=lambda label: (-counts[label], label))
         for category in self.classes:
-            if header_key(category) not in (THE_REST, *map(header_key, present)):
+            if _class_key(category) not in (THE_REST, *map(_class_key, present)):
                 none = "no row has a category. Name their column with --column content_class=HEADER."
                 hint = unknown_name("category", category, present) if present else none
                 raise InputError(f"--class {category}=…: {hint}")
-        mapped = {header_key(category): name for category, name in self.classes.items()}
+        mapped = {_class_key(category): name for category, name in self.classes.items()}
         spellings: dict[str, str] = {}
         for name in (*self.known_classes, *self.classes.values(), *present):
-            spellings.setdefault(header_key(name), name)
+            spellings.setdefault(_class_key(name), name)
 
         def class_of(own: str) -> str:
-            name = mapped.get(header_key(own)) or mapped.get(THE_REST) or own or self.known_classes[0]
-            return spellings[header_key(name)]
+            name = mapped.get(_class_key(own)) or mapped.get(THE_REST) or own or self.known_classes[0]
+            return spellings[_class_key(name)]
 
         classes = respell(labels, class_of)
         return classes.cat.reorder_categories(sorted(classes.cat.categories))
+
+
+def _class_key(label: str) -> str:
+    return header_key(unicodedata.normalize("NFKC", label).rstrip("."))
 
 
 def _identities(table: Table, columns: list[str], rows: int) -> Indices:

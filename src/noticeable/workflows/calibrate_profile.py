@@ -17,6 +17,7 @@ from noticeable.tables.table import header_key
 from noticeable.workflows.validate import Directions, _directions, validate
 
 _KNOWN = {header_key(name): name for name in METRICS}
+_STRAY = 5
 
 
 def profile_of_study(folder: Path, metrics: Directions | None) -> Fitted:
@@ -60,18 +61,18 @@ def profile_of_table(
 ) -> Fitted:
     higher = _directions(metrics or _known_metrics(source, columns), "--metric")
     scores = read_scores(source, [*higher, "jnd"], columns=columns, shared=(), finished=True)
+    _check_scale(scores.values["jnd"].dropna(), _name(source))
     # Noise only lowers a correlation, so taking the scale as exact withholds more mappings, never fewer.
     exact = "error" not in scores.errors or scores.entangled
     directions = {name: "higher" if up else "lower" for name, up in higher.items()}
     judged = validate(
         source, directions, human={"jnd": "lower"}, noise_free=exact, columns=columns, seed=seed
     )
-    if judged.encodes["human"].median() < 0:
-        raise InputError(
-            f"{_name(source)}: most of its jnd is negative. A profile needs 0 for the original and larger "
-            "for worse: turn the sign of a scale on which higher is better."
-        )
     notes = ["The verdicts take the JND as exact, since it has no independent errors."] * exact
+    if lacking := scores.values.isna().any(axis=1).sum():
+        notes.append(
+            f"{lacking} of {len(scores.values)} encodes lack a JND or a score, and count only where they have both."
+        )
     if not judged.encodes["reference"].duplicated().any():
         notes.append(
             "No two rows share a `reference`. If some share an original, the intervals are too narrow: name "
@@ -90,6 +91,21 @@ def profile_of_table(
         viewing=None,
         notes=notes,
     )
+
+
+def _check_scale(jnd: "pd.Series[float]", name: str) -> None:
+    if jnd.median() < 0:
+        raise InputError(
+            f"{name}: most of its jnd is negative. A profile needs 0 for the original and larger for worse: "
+            "turn the sign of a scale on which higher is better."
+        )
+    top = jnd.nlargest(2)
+    if len(top) == 2 and top.iloc[0] > _STRAY * max(top.iloc[1], 1):
+        reference, condition = top.index[0]
+        raise InputError(
+            f"{name}: {condition} of {reference} has a jnd of {top.iloc[0]:g}, over {_STRAY} times any other. "
+            "Correct that row, or remove it if it is a total."
+        )
 
 
 def _known_metrics(source: TableSource, columns: Mapping[str, str]) -> list[str]:
