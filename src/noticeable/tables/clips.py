@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ _HASHED_AT_ONCE = 50_000
 _UNNAMED = 0
 
 # From a table's path and the `src` and `source` of rows without VMAF, to each one's VMAF or why it has none.
-Measure = Callable[[Path, pd.DataFrame], Mapping[int, float | str]]
+Measure = Callable[[Path, pd.DataFrame], pd.Series]
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,11 @@ class CorpusReader:
             "mos", hint="Recipes need `mos`, and a JND profile `jnd`. Name yours with --column mos=HEADER."
         )
         clips, kept, causes = self._numbers(table)
+        if len(table.damaged) > len(kept):
+            raise InputError(
+                f"{table.origin}: most lines are damaged, from line {table.damaged[0]} on. Give every row the "
+                "header's fields, or in JSON Lines one object a line."
+            )
         self._count(self._skipped, f"{prefix}the line is damaged", table.damaged, table, "Skipped")
         for cause, lines in causes.items():
             self._count(self._skipped, prefix + cause, lines, table, "Skipped")
@@ -134,7 +140,11 @@ class CorpusReader:
         columns, faults = {}, {}
         for name in filter(table.has, _NUMBERS):
             columns[name], empty = table.numbers_and_gaps(name)
-            faults[f"{name} is not a number"] = ~empty & ~(columns[name].abs() < np.inf)
+            faults[f"{name} is not a number"] = unreadable = ~empty & ~(columns[name].abs() < np.inf)
+            swallowing = table.where(unreadable).names(name).str.contains("\n")
+            if swallowing.any():
+                where = f"{table.origin}, {table.unit} {swallowing.idxmax()}"
+                raise InputError(f"{where}: {name} runs over several lines. Close its quotation mark.")
             if name == "mos":
                 faults["mos is empty"] = empty
         clips = pd.DataFrame(columns).reindex(columns=_NUMBERS)
@@ -164,25 +174,23 @@ class CorpusReader:
         return clips[usable], pd.Series(usable, clips.index), causes
 
     def _add_vmaf(self, clips: pd.DataFrame, path: Path | None, table: Table, prefix: str) -> None:
-        found: Mapping[int, float | str] = {}
+        causes = pd.Series(dtype=object)
         if table.has("src", "source"):
             named = pd.DataFrame({column: table.names(column) for column in ("src", "source")}, copy=False)
-            found = self.measure(path or Path(), named[clips["vmaf"].isna() & named.notna().all(axis=1)])
-        scores = {line: one for line, one in found.items() if not isinstance(one, str)}
-        clips.loc[list(scores), "vmaf"] = list(scores.values())
-        if not found and not table.has("vmaf"):
-            return
-        lacking = clips.index[clips["vmaf"].isna()]
-        causes = pd.Series(found, lacking, dtype=object).fillna("vmaf is empty")
-        for cause, lines in causes.groupby(causes).groups.items():
-            self._count(self._without_vmaf, f"{prefix}{cause}", lines, table, "No VMAF for")
+            causes = self.measure(path or Path(), named[clips["vmaf"].isna() & named.notna().all(axis=1)])
+            clips["vmaf"] = clips["vmaf"].fillna(pd.to_numeric(causes, errors="coerce").astype(float))
+        if len(causes) or table.has("vmaf"):
+            causes = causes.reindex(clips.index[clips["vmaf"].isna()], fill_value="vmaf is empty")
+            for cause in causes.unique():
+                lines = causes.index[causes == cause]
+                self._count(self._without_vmaf, f"{prefix}{cause}", lines, table, "No VMAF for")
 
     def _count(
         self, counts: dict[str, Rows], cause: str, lines: Collection[int], table: Table, lead: str
     ) -> None:
         if not len(lines):
             return
-        counts[cause] = Rows(len(lines), sorted(map(int, lines))[:_LINES_SHOWN])
+        counts[cause] = Rows(len(lines), list(map(int, islice(lines, _LINES_SHOWN))))
         plural, more = "s" * (len(lines) > 1), ", …" * (len(lines) > _LINES_SHOWN)
         where = f"{table.unit}{plural} {', '.join(map(str, counts[cause].first_lines))}{more}"
         self._notes.append(f"{lead} {len(lines):,} row{plural}: {cause} ({where}).")

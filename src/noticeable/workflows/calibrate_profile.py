@@ -18,6 +18,7 @@ from noticeable.workflows.validate import Directions, _directions, validate
 
 _KNOWN = {header_key(name): name for name in METRICS}
 _STRAY = 5
+_NOISE = "The intervals include the noise of the answers, so more answers per reference narrow them."
 
 
 def profile_of_study(folder: Path, metrics: Directions | None) -> Fitted:
@@ -47,7 +48,7 @@ def profile_of_study(folder: Path, metrics: Directions | None) -> Fitted:
         simulated=results.simulated,
         hdr=hdr,
         viewing=str(results.settings.viewing),
-        notes=[],
+        notes=[_NOISE],
     )
 
 

@@ -3,6 +3,7 @@
 import json
 import logging
 from contextlib import suppress
+from os.path import isfile, join
 from pathlib import Path
 
 import pandas as pd
@@ -26,23 +27,24 @@ class VmafMeter:
         self._on_progress = on_progress
         self._known: dict[tuple[str, str], float] = {}
 
-    def __call__(self, table: Path, rows: pd.DataFrame) -> dict[int, float | str]:
+    def __call__(self, table: Path, rows: pd.DataFrame) -> pd.Series:
         """Each row's VMAF, or why it has none. Paths start at the table's folder, unless one was given."""
         folder = self._folder or table.parent
         rows = rows[rows["source"].str.contains(_FILE_NAME)]
-        present = [name for name in rows["source"].unique() if _is_file(folder / name)]
+        # A million names may be tried, and `Path` takes five times as long.
+        present = [name for name in rows["source"].unique() if isfile(join(folder, name))]  # noqa: PTH113, PTH118
         missing = f"its original is not in {folder}; name the clips' folder with --clips"
-        found: dict[int, float | str] = dict.fromkeys(rows.index.tolist(), missing)
+        found = pd.Series([missing] * len(rows), rows.index, dtype=object)
         rows = rows[rows["source"].isin(present)]
         if len(rows):
             self._read_journal()
         for done, (line, clip, original) in enumerate(rows.itertuples(), start=1):
-            found[line] = self._vmaf(folder / original, folder / clip)
+            found.at[line] = self._vmaf(folder / original, folder / clip)
             self._on_progress("Measuring VMAF", done, len(rows))
         return found
 
     def _vmaf(self, original: Path, clip: Path) -> float | str:
-        if not _is_file(clip):
+        if not isfile(clip):  # noqa: PTH113
             return "its clip is not found"
         key = _identity(original), _identity(clip)
         if key not in self._known:
@@ -86,9 +88,3 @@ def _identity(path: Path) -> str:
     """Changes when the file does. Hashing hours of video would make resuming slow."""
     status = path.stat()
     return f"{path.resolve()} ({status.st_size} bytes, modified {status.st_mtime_ns})"
-
-
-def _is_file(path: Path) -> bool:
-    with suppress(OSError):
-        return path.is_file()
-    return False
