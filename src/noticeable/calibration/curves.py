@@ -13,9 +13,9 @@ import numpy as np
 from noticeable.calibration.sources import Sources
 from noticeable.support.arrays import Floats
 
-_KNOTS = 16
+_KNOTS = 24
 # In rows. It smooths over a tenth of the range at 100 rows, and less with more.
-_STIFFNESS = 25.0
+_STIFFNESS = 90.0
 # The correlation that the prior assumes between the errors of one source's rows.
 _SHARED_ERROR = 0.5
 _MOST_FREEDOM = 1e4
