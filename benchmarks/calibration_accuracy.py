@@ -94,7 +94,7 @@ def simulated(runs):
             recipe_trials(*size, shape=shape, clips=clips) for size in ((runs, 30), (runs // 4, 1000))
         )
         print(
-            f"{shape}, {clips} clips a source: the offset's interval covers {few['covered'].mean():.1%} with 30 "
+            f"{shape}, {clips} clips a source: the interval covers {few['covered'].mean():.1%} with 30 "
             f"sources; largest bias {many.groupby('class')['error'].mean().abs().max():.2f} with 1,000; the "
             f"width covers {few['width_coverage'].mean():.1%} and {many['width_coverage'].mean():.1%}",
             flush=True,
@@ -112,9 +112,7 @@ def simulated(runs):
             f"A profile's band, where {label}, covers {', '.join(shares)} references a category", flush=True
         )
     *read, covered = np.mean([study_trial(seed) for seed in range(runs // 20)], axis=0)
-    print(
-        f"A study reads {LANDMARKS} JND as {np.round(read, 2)}, and its band covers {covered:.1%} of the truth"
-    )
+    print(f"A study reads {LANDMARKS} JND as {np.round(read, 2)}; its band covers {covered:.1%} of the truth")
 
 
 def public(folder):

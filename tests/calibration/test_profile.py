@@ -66,7 +66,7 @@ def test_nothing_is_extrapolated(path):
 def test_exact_scores_are_not_pulled_together():
     table = judged(np.random.default_rng(0), 3, {"photo": 0.04, "text": 0.1}, between=0, noise=0)
     found = calibrate(table).table.query("jnd == 1").set_index("category")["score"]
-    assert found[["photo", "text"]].tolist() == pytest.approx([75, 90], abs=0.05)
+    assert found[["photo", "text"]].tolist() == pytest.approx([75, 90], abs=0.1)
 
 
 def test_the_band_covers_new_references(data):

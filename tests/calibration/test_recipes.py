@@ -150,7 +150,8 @@ def test_thin_classes_and_a_corpus_without_ugc(rng):
 def test_recipes_wait_for_no_heavy_library(tmp_path, rng):
     corpus(rng, 10).to_csv(tmp_path / "corpus.csv")
     script = (
-        "import sys; from noticeable.workflows.calibrate import calibrate; calibrate('corpus.csv', 'out.json');"
+        "import sys; from noticeable.workflows.calibrate import calibrate;"
+        "calibrate('corpus.csv', 'out.json');"
         "sys.exit(len({'scipy', 'matplotlib', 'numba'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

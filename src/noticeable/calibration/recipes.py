@@ -40,6 +40,7 @@ _WEAK = (
 class Recipe:
     values: Mapping[str, Value]
     rows: int
+    # Of a measured class, those with VMAF.
     sources: int
     measured: Measured | None = None
 
@@ -96,7 +97,11 @@ class Recipes:
     def document(self) -> Document:
         corpus = self.corpus
         mos = corpus.clips.loc[corpus.clips["content_class"] == UGC, "mos"]
-        baseline = {"mean": math.fsum(mos.to_numpy()) / max(len(mos), 1), "median": mos.median(), "stdev": mos.std()}
+        baseline = {
+            "mean": math.fsum(mos.to_numpy()) / max(len(mos), 1),
+            "median": mos.median(),
+            "stdev": mos.std(),
+        }
         metadata = {
             "schema_version": RECIPES_FORMAT,
             "noticeable_version": version("noticeable"),
@@ -169,7 +174,7 @@ def _recipe(name: str, clips: pd.DataFrame, measured: Measured | None, rng: np.r
     if name == UGC and values[SINGLE_RUNG].unclamped is not None:
         overruled = ("always false for ugc",) if values[SINGLE_RUNG].value else ()
         values[SINGLE_RUNG] = replace(values[SINGLE_RUNG], value=False, caveats=overruled)
-    return Recipe(values, len(clips), sources.count, measured)
+    return Recipe(values, len(clips), (measured.sample.sources if measured else sources).count, measured)
 
 
 def _entry(name: str, recipe: Recipe) -> Document:
@@ -195,7 +200,6 @@ def _entry(name: str, recipe: Recipe) -> Document:
             "vmaf": measured.curve.score.tolist(),
             "mos": measured.curve.human.tolist(),
             "rows": len(measured.sample.score),
-            "sources": measured.sample.sources.count,
         }
     return {**{key: value.value for key, value in recipe.values.items()}, "_provenance": provenance}
 

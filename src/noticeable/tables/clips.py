@@ -81,7 +81,7 @@ class CorpusReader:
                 raise InputError(f"{path}: it is given twice, so its rows would count twice. Give it once.")
             name = table.origin if path else f"table {number}"
             parts.append(self._clips(path, table, number, name, f"{name}: " if len(tables) > 1 else ""))
-            inputs.append(Input(name, digest, len(parts[-1])))
+            inputs.append(Input(path.name if path else name, digest, len(parts[-1])))
         clips = pd.concat(parts, ignore_index=True)
         codes, unnamed = pd.factorize(clips["source"])[0], (clips["source"] == _UNNAMED).to_numpy()
         clips["source"] = np.where(unnamed, codes.max() + np.cumsum(unnamed), codes)
@@ -99,8 +99,8 @@ class CorpusReader:
         clips, kept, causes = self._numbers(table)
         if len(table.damaged) > len(kept):
             raise InputError(
-                f"{table.origin}: most lines are damaged, from line {table.damaged[0]} on. Give every row the "
-                "header's fields, or in JSON Lines one object a line."
+                f"{table.origin}: most lines are damaged, from line {table.damaged[0]} on. Give every row "
+                "the header's fields, or in JSON Lines one object a line."
             )
         self._count(self._skipped, f"{prefix}the line is damaged", table.damaged, table, "Skipped")
         for cause, lines in causes.items():
@@ -171,7 +171,7 @@ class CorpusReader:
         for cause, faulty in faults.items():
             causes[cause] = clips.index[usable & faulty.to_numpy()]
             usable &= ~faulty.to_numpy()
-        return clips[usable], pd.Series(usable, clips.index), causes
+        return clips[usable], pd.Series(usable, clips.index, dtype=bool), causes
 
     def _add_vmaf(self, clips: pd.DataFrame, path: Path | None, table: Table, prefix: str) -> None:
         causes = pd.Series(dtype=object)
@@ -222,7 +222,7 @@ def _class_key(label: str) -> str:
 
 
 def _identities(table: Table, columns: list[str], rows: int) -> Indices:
-    """A hash of each row's name in the first of the `columns` that has one: a million names are too large to keep."""
+    """Each row's first name among the `columns`, hashed: a million names are too large to keep."""
     found = np.full(rows, _UNNAMED)
     for column in filter(table.has, columns):
         names = table.names(column)

@@ -72,7 +72,7 @@ def profile_of_table(
     notes = ["The verdicts take the JND as exact, since it has no independent errors."] * exact
     if lacking := scores.values.isna().any(axis=1).sum():
         notes.append(
-            f"{lacking} of {len(scores.values)} encodes lack a JND or a score, and count only where they have both."
+            f"{lacking} of {len(scores.values)} encodes lack a JND or a score, and are left out there."
         )
     if not judged.encodes["reference"].duplicated().any():
         notes.append(
@@ -104,8 +104,8 @@ def _check_scale(jnd: "pd.Series[float]", name: str) -> None:
     if len(top) == 2 and top.iloc[0] > _STRAY * max(top.iloc[1], 1):
         reference, condition = top.index[0]
         raise InputError(
-            f"{name}: {condition} of {reference} has a jnd of {top.iloc[0]:g}, over {_STRAY} times any other. "
-            "Correct that row, or remove it if it is a total."
+            f"{name}: {condition} of {reference} has a jnd of {top.iloc[0]:g}, over {_STRAY} times any "
+            "other. Correct that row, or remove it if it is a total."
         )
 
 
