@@ -64,3 +64,8 @@ def test_an_unreachable_scheduler_is_named(monkeypatch):
         closed.bind((LOOPBACK, 0))
         with pytest.raises(InputError, match="no Dask scheduler answers"):
             task_runner(f"tcp://{LOOPBACK}:{closed.getsockname()[1]}").__enter__()
+
+
+def test_an_address_without_a_port_is_named():
+    with pytest.raises(InputError, match="missing port"):
+        task_runner(LOOPBACK).__enter__()

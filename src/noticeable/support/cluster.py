@@ -43,13 +43,17 @@ def task_runner(cluster: str | None, *, threads: int | None = None) -> Iterator[
 def _connect(address: str) -> Any:
     import distributed
 
+    # In two steps, since a client that fails to start must still be closed, or it hangs Python's exit.
+    client: Any = object.__new__(distributed.Client)
     try:
-        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
+        client.__init__(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, TypeError, ValueError) as error:
+        client.close()
         raise InputError(
             f"--cluster {address}: no Dask scheduler answers there ({error}). "
             "Give the address that `dask scheduler` printed, such as tcp://10.0.0.5:8786."
         ) from None
+    return client
 
 
 class _Cluster:
