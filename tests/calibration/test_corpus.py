@@ -70,7 +70,7 @@ def test_another_scale_needs_its_range(table):
         ("src,score\na,3\n", "--column mos=HEADER"),
         ("mos\n", "no rows"),
         ("mos\nx\ny\n", "no row can be used"),
-        ('src,mos\na,3\nb,"2\nc,4\n', "line 3: mos runs over several lines"),
+        ('src,mos\na,3\nb,"2\nc,4"\n', "line 3: mos runs over several lines"),
         ("src,mos\na,3\nb,2,5\nc,4,5\n", "most lines are damaged"),
     ],
 )

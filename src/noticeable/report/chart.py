@@ -58,7 +58,8 @@ class Chart:
         return np.round(_LEFT + (_RIGHT - _LEFT) * self.across.share(values), 1)
 
     def _y(self, values: ArrayLike) -> Floats:
-        return np.round(_BOTTOM + (_TOP - _BOTTOM) * np.asarray(self.up.share(values).clip(0, 1), float), 1)
+        share: Floats = self.up.share(values).clip(0, 1)
+        return np.round(_BOTTOM + (_TOP - _BOTTOM) * share, 1)
 
     def _places(self, x: ArrayLike, y: ArrayLike) -> list[str]:
         return [f"{across:g} {up:g}" for across, up in zip(self._x(x), self._y(y), strict=True)]

@@ -14,7 +14,7 @@ from noticeable.tables.names import KEY, ORIGINAL
 from noticeable.tables.read import TableSource, read_table
 from noticeable.tables.scores import HEADERS, read_scores
 from noticeable.tables.table import header_key
-from noticeable.workflows.validate import Directions, _directions, validate
+from noticeable.workflows.validate import Directions, parse_directions, validate
 
 _KNOWN = {header_key(name): name for name in METRICS}
 _STRAY = 5
@@ -24,8 +24,6 @@ _NOISE = "The intervals include the noise of the answers, so more answers per re
 def profile_of_study(folder: Path, metrics: Directions | None) -> Fitted:
     with Study.open(folder) as study:
         results = analyse(study)
-        originals = results.conditions.loc[results.conditions["condition"] == ORIGINAL, "stimulus"]
-        hdr = study.read_stimulus(originals.iloc[0]).colour.is_hdr
     if "jnd" not in results.scale:
         raise InputError(
             f"{folder}: a rating study gives opinion scores, which have no JND unit. For a profile, run a "
@@ -36,7 +34,7 @@ def profile_of_study(folder: Path, metrics: Directions | None) -> Fitted:
             f"{folder}: it has no answers to calibrate on yet. Judge it with `noticeable serve`."
         )
     scored = {metric.name: metric.higher_is_better for metric in results.metrics}
-    chosen = list(_directions(metrics, "--metric")) if metrics else list(scored)
+    chosen = list(parse_directions(metrics, "--metric")) if metrics else list(scored)
     for name in set(chosen) - set(scored):
         raise InputError(f"{folder}: {unknown_name('metric', name, scored)}")
     encodes = results.conditions[results.conditions["condition"] != ORIGINAL]
@@ -46,7 +44,7 @@ def profile_of_study(folder: Path, metrics: Directions | None) -> Fitted:
         results.validation.table,
         source=results.settings.title,
         simulated=results.simulated,
-        hdr=hdr,
+        hdr=results.settings.images.is_hdr,
         viewing=str(results.settings.viewing),
         notes=[_NOISE],
     )
@@ -60,7 +58,7 @@ def profile_of_table(
     hdr: bool | None,
     seed: int,
 ) -> Fitted:
-    higher = _directions(metrics or _known_metrics(source, columns), "--metric")
+    higher = parse_directions(metrics or _known_metrics(source, columns), "--metric")
     scores = read_scores(source, [*higher, "jnd"], columns=columns, shared=(), finished=True)
     _check_scale(scores.values["jnd"].dropna(), _name(source))
     # Noise only lowers a correlation, so taking the scale as exact withholds more mappings, never fewer.
