@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import chdtrc, ndtr, ndtri
 
 from noticeable.scaling.comparisons import numbered
-from noticeable.support.arrays import Floats, Mask
+from noticeable.support.arrays import Floats, Indices, Mask
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.tables.names import ORIGINAL
 
@@ -93,39 +93,45 @@ def _scores(answers: pd.DataFrame, batch: np.ndarray, conditions: pd.DataFrame) 
     counted = one_ladder & (np.abs(gap) > 0) & (answers["kind"] != "trap").to_numpy()
 
     left_better = (answers["better"] == "a").to_numpy(float) + 0.5 * (answers["better"] == "tie").to_numpy()
-    rows = pd.DataFrame(
-        {
-            "batch": batch,
-            "low": np.minimum(left, right),
-            "high": np.maximum(left, right),
-            "mirrored": gap < 0,
-            "weight": np.abs(gap),
-            "right": np.where(gap > 0, left_better, 1 - left_better),
-        }
-    )[counted]
-    # A question that a batch asks several times is paired with its mirror image in the order asked.
-    rows["showing"] = rows.groupby(["batch", "low", "high", "mirrored"]).cumcount()
-    both = rows[rows["mirrored"]].merge(
-        rows[~rows["mirrored"]], on=["batch", "low", "high", "showing", "weight"]
-    )
-    apart = (both["right_x"] - both["right_y"]).abs()
-    both["alike"] = np.select([apart == 0, apart == 0.5], [1.0, _HALF_UNSURE], 0.0)
+    weight, correct = np.abs(gap)[counted], np.where(gap > 0, left_better, 1 - left_better)[counted]
+    question = (np.minimum(left, right) * len(known) + np.maximum(left, right))[counted]
+    batches, batch = batch.max(initial=-1) + 1, batch[counted]
 
-    scores = pd.DataFrame({"accuracy": _weighted(rows, "right"), "consistency": _weighted(both, "alike")})
-    scores["score"] = scores.mean(axis=1)
+    def total(values: Floats, rows: Indices | slice = slice(None)) -> Floats:
+        return np.bincount(batch[rows], values, batches).astype(float)
+
+    one, other = _mirrored(batch * len(known) ** 2 + question, gap[counted] < 0)
+    apart = np.abs(correct[one] - correct[other])
+    alike = np.select([apart == 0, apart == 0.5], [1.0, _HALF_UNSURE], 0.0)
     # Against an observer who tosses a coin for each answer other than "not sure".
-    lean = rows["weight"] * (rows["right"] - 0.5)
-    scores["z"] = (lean.groupby(rows["batch"]).sum() / (lean**2).groupby(rows["batch"]).sum() ** 0.5).fillna(
-        0
-    )
-    scores["decided"] = lean.abs().groupby(rows["batch"]).sum()
+    lean = weight * (correct - 0.5)
     # Against what all batches made of the same questions.
-    protocol = pd.factorize(answers["protocol"])[0][counted]
-    usual = rows["right"].groupby([protocol, rows["low"], rows["high"]])
-    excess = (rows["weight"] * (rows["right"] - usual.transform("mean"))).groupby(rows["batch"]).sum()
-    spread = (rows["weight"] ** 2 * usual.transform("var", ddof=0)).groupby(rows["batch"]).sum() ** 0.5
-    scores["surprise"] = excess / spread
-    return scores
+    asked = pd.factorize(pd.factorize(answers["protocol"])[0][counted] * len(known) ** 2 + question)[0]
+    usual, squares = ((np.bincount(asked, correct**power) / np.bincount(asked))[asked] for power in (1, 2))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        accuracy = total(weight * correct) / total(weight)
+        consistency = total(weight[one] * alike, one) / total(weight[one], one)
+        scores = {
+            "accuracy": accuracy,
+            "consistency": consistency,
+            "score": np.where(np.isnan(consistency), accuracy, (accuracy + consistency) / 2),
+            "z": np.where(np.isnan(accuracy), np.nan, np.nan_to_num(total(lean) / total(lean**2) ** 0.5)),
+            "decided": total(np.abs(lean)),
+            "surprise": total(weight * (correct - usual)) / total(weight**2 * (squares - usual**2)) ** 0.5,
+        }
+    return pd.DataFrame(scores)
+
+
+def _mirrored(question: Indices, flipped: Mask) -> tuple[Indices, Indices]:
+    """The rows that are each other's mirror image. A question asked several times is paired in that order."""
+    sides = []
+    question = pd.factorize(question)[0]
+    for rows in (np.flatnonzero(flipped), np.flatnonzero(~flipped)):
+        rows = rows[np.argsort(question[rows], kind="stable")]
+        showing = np.arange(len(rows)) - np.searchsorted(question[rows], question[rows])
+        sides.append((rows, question[rows] * len(question) + showing))
+    _, one, other = np.intersect1d(sides[0][1], sides[1][1], assume_unique=True, return_indices=True)
+    return sides[0][0][one], sides[1][0][other]
 
 
 def _differ_by_chance(surprise: "pd.Series[float]") -> bool:
@@ -135,12 +141,6 @@ def _differ_by_chance(surprise: "pd.Series[float]") -> bool:
         return False
     overall = chdtrc(len(surprise) - 1, (surprise**2).sum())
     return bool(min(overall, len(surprise) * ndtr(surprise.min())) > _ALIKE_LEVEL)
-
-
-def _weighted(rows: pd.DataFrame, column: str) -> "pd.Series[float]":
-    return (rows[column] * rows["weight"]).groupby(rows["batch"]).sum() / rows.groupby("batch")[
-        "weight"
-    ].sum()
 
 
 def _otsu(scores: "pd.Series[float]") -> float:

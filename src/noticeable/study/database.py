@@ -63,6 +63,19 @@ class Database:
             finally:
                 self._connection.rollback()
 
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Inside a transaction: all or nothing of this part, whatever becomes of the rest."""
+        self.rows("SAVEPOINT part")
+        try:
+            yield
+        except StorageError:
+            raise  # SQLite may have ended the whole transaction.
+        except BaseException:
+            self.rows("ROLLBACK TO part")
+            raise
+        self.rows("RELEASE part")
+
     def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
         with self._lock, self._explained():
             return self._connection.execute(sql, parameters).fetchall()

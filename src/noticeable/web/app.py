@@ -18,6 +18,7 @@ from noticeable.web.observer import observer_routes
 from noticeable.web.researcher import researcher_routes
 
 _STATIC = Path(__file__).with_name("static")
+_LARGEST_BODY_BYTES = 64 << 10
 _STATUS = {NotFoundError: 404, RefusedError: 403, WrongReplyError: 422, StorageError: 503}
 
 
@@ -28,7 +29,7 @@ def create_app(service: Service, *, local_only: bool) -> FastAPI:
         access.require_researcher(study, request)
 
     # The interactive documentation pages load scripts from other sites; /openapi.json stays.
-    app = FastAPI(title="Noticeable", docs_url=None, redoc_url=None)
+    app = FastAPI(title="Noticeable", docs_url=None, redoc_url=None, max_body_size=_LARGEST_BODY_BYTES)
     app.add_middleware(Guard, local_only=local_only, address=study.settings.server.address)
     app.include_router(observer_routes(service))
     app.include_router(researcher_routes(service), dependencies=[Depends(researcher_only)])

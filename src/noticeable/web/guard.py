@@ -1,4 +1,4 @@
-"""What every request passes first: other sites' pages and large bodies are refused."""
+"""What every request passes first: other sites' pages are refused, and replies get their headers."""
 
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -7,7 +7,6 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-LARGEST_BODY_BYTES = 64 << 10
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'self'",
     "X-Content-Type-Options": "nosniff",
@@ -50,21 +49,7 @@ class Guard:
 
         if complaint := self._complaint(scope):
             return await JSONResponse({"detail": complaint}, 403)(scope, receive, send_with_headers)
-        body, more = b"", True
-        while more and len(body) <= LARGEST_BODY_BYTES:
-            message = await receive()
-            if message["type"] == "http.disconnect":
-                return None
-            body, more = body + message.get("body", b""), message.get("more_body", False)
-        if len(body) > LARGEST_BODY_BYTES:
-            detail = f"A request's body may have {LARGEST_BODY_BYTES >> 10} KiB at most."
-            return await JSONResponse({"detail": detail}, 413)(scope, receive, send_with_headers)
-        unread = [{"type": "http.request", "body": body}]
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
-        return await self._app(scope, replay, send_with_headers)
+        return await self._app(scope, receive, send_with_headers)
 
     def _complaint(self, scope: Scope) -> str | None:
         headers = Headers(scope=scope)

@@ -5,6 +5,7 @@ The handlers run on the event loop, since the database takes one writer at a tim
 """
 
 import secrets
+from functools import partial
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
@@ -16,6 +17,7 @@ from noticeable.study.progress import references_per_category, study_progress
 from noticeable.study.records import Trial
 from noticeable.study.service import Service
 from noticeable.web.access import RateLimit, require_researcher
+from noticeable.web.commits import SharedCommits
 from noticeable.web.replies import (
     CurrentTrial,
     DisplayCheck,
@@ -32,6 +34,7 @@ from noticeable.web.replies import (
 def observer_routes(service: Service) -> APIRouter:
     routes = APIRouter(prefix="/api")
     study, settings = service.study, service.study.settings
+    commits = SharedCommits(study.database)
     new_sessions = RateLimit(settings.server.sessions_per_minute)
 
     @routes.get("/study")
@@ -55,26 +58,14 @@ def observer_routes(service: Service) -> APIRouter:
             require_researcher(study, request)
         else:
             new_sessions.count(request)
-        session = service.start_session(arrival)
+        session = await commits.run(partial(service.start_session, arrival))
         link = study.keys.link_token(session.observer) if settings.is_crowd else None
         return SessionStarted(session=session.session, link=link)
 
     @routes.get("/sessions/{session}/trial", response_model=CurrentTrial | Done)
     async def current_trial(session: str) -> CurrentTrial | Response:
         """The same trial until it is answered. `next` is for preloading."""
-        with study.database.transaction():
-            upcoming, progress = service.upcoming(session), service.progress(session)
-            queue = [_to_show(service, trial) for trial in upcoming.trials]
-            observer = observers.session(study, session).observer
-        if queue:
-            return CurrentTrial(
-                **dict(queue[0]), next=queue[1] if len(queue) > 1 else None, progress=progress
-            )
-        done = Done()
-        if settings.is_crowd and upcoming.ending:
-            code = observers.code_for(study, observer, upcoming.ending)
-            done = Done(ending=upcoming.ending, code=code, tally=progress.tally)
-        return JSONResponse(done.model_dump(exclude_none=True))
+        return await commits.run(partial(_current, service, session))
 
     @routes.post("/sessions/{session}/stop-flicker", status_code=204)
     async def stop_flicker(session: str) -> None:
@@ -84,11 +75,7 @@ def observer_routes(service: Service) -> APIRouter:
     @routes.post("/trials/{trial}/answer")
     async def answer_trial(trial: str, reply: Reply) -> Stored:
         """Replies once the answer is on disk. Sent again, it is stored once; another answer gets 409."""
-        with study.database.transaction():
-            answered, outcome = service.answer(trial, reply)
-            progress = service.progress(answered.session)
-        feedback = service.protocol_of(answered).feedback(answered) if answered.stage == "training" else None
-        return Stored(progress=progress, feedback=feedback, fault=outcome.fault)
+        return await commits.run(partial(_store, service, trial, reply))
 
     @routes.post("/trials/{trial}/undo")
     async def undo_answer(trial: str) -> Redo:
@@ -103,6 +90,23 @@ def observer_routes(service: Service) -> APIRouter:
         )
 
     return routes
+
+
+def _current(service: Service, session: str) -> CurrentTrial | Response:
+    upcoming, progress = service.upcoming(session), service.progress(session)
+    if queue := [_to_show(service, trial) for trial in upcoming.trials]:
+        return CurrentTrial(**dict(queue[0]), next=queue[1] if len(queue) > 1 else None, progress=progress)
+    study, done = service.study, Done()
+    if study.settings.is_crowd and upcoming.ending:
+        code = observers.code_for(study, observers.session(study, session).observer, upcoming.ending)
+        done = Done(ending=upcoming.ending, code=code, tally=progress.tally)
+    return JSONResponse(done.model_dump(exclude_none=True))
+
+
+def _store(service: Service, trial_id: str, reply: Reply) -> Stored:
+    trial, outcome = service.answer(trial_id, reply)
+    feedback = service.protocol_of(trial).feedback(trial) if trial.stage == "training" else None
+    return Stored(progress=service.progress(trial.session), feedback=feedback, fault=outcome.fault)
 
 
 def _overview(service: Service) -> Overview:

@@ -11,6 +11,9 @@ from noticeable.support.errors import InputError
 from noticeable.web.app import create_app
 from noticeable.web.guard import is_loopback
 
+# Longer than an observer looks at a trial, so that each keeps one connection.
+_IDLE_SECONDS = 60
+
 
 def run_server(service: Service, host: str, port: int, on_listening: Callable[[str], None]) -> None:
     """Serve until interrupted. `on_listening` gets the page's address once connections are taken."""
@@ -26,7 +29,9 @@ def run_server(service: Service, host: str, port: int, on_listening: Callable[[s
         # Inherited by each connection. Without it, every reply waits 40 ms between header and body.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         app = create_app(service, local_only=is_loopback(host))
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", proxy_headers=False))
+        server = uvicorn.Server(
+            uvicorn.Config(app, log_level="warning", proxy_headers=False, timeout_keep_alive=_IDLE_SECONDS)
+        )
         name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         on_listening(f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/")
         server.run([listener])

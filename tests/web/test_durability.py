@@ -1,0 +1,59 @@
+"""Every acknowledged answer is stored once, whatever happens to the server or its disk."""
+
+import resource
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import load
+from served import served
+
+CROWD = load.SETTINGS.format(protocol="aic3") + "[levels.codecs]\njpeg = [90, 50, 10]\n"
+
+
+def test_kills_under_load(study_with):
+    crowd = load.under_kills(study := study_with(CROWD), kills=3, observers=20, rate=200)
+    assert crowd.retries
+    assert sorted(load.stored_trials(study)) == sorted(crowd.acknowledged)
+
+
+def answer_one(client, session):
+    trial = client.get(f"/api/sessions/{session}/trial")
+    if trial.status_code != 200:
+        return None, trial.status_code
+    return trial.json()["trial"], client.post(
+        f"/api/trials/{trial.json()['trial']}/answer", json={"choice": "left"}
+    ).status_code
+
+
+def test_a_disk_that_fills_and_is_cleared(study_with):
+    with (
+        served(study := study_with(CROWD)) as server,
+        httpx.Client(base_url=server.address, trust_env=False) as client,
+    ):
+        session = client.post("/api/sessions", json={"consent": True}).json()["session"]
+        room = (study / "study.db-wal").stat().st_size + 400_000
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
+        replies = [answer_one(client, session) for _ in range(40)]
+        assert {status for _, status in replies} == {200, 503}
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        replies += [answer_one(client, session) for _ in range(5)]
+        assert {status for _, status in replies[-5:]} == {200}
+    assert load.stored_trials(study) == [trial for trial, status in replies if status == 200]
+
+
+def test_two_servers_share_one_crowd(study_with):
+    study = study_with(CROWD)
+    with served(study) as one, served(study) as other:
+
+        def observe(number):
+            with httpx.Client(trust_env=False, base_url=one.address, timeout=60) as client:
+                session, replies = client.post("/api/sessions", json={"consent": True}).json()["session"], []
+                for turn in range(30):
+                    client.base_url = (one, other)[(number + turn) % 2].address
+                    replies.append(answer_one(client, session))
+                return replies
+
+        with ThreadPoolExecutor(4) as pool:
+            replies = [reply for some in pool.map(observe, range(4)) for reply in some]
+    assert {status for _, status in replies} == {200}
+    assert sorted(load.stored_trials(study)) == sorted(trial for trial, _ in replies)
