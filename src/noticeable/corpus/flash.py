@@ -20,8 +20,9 @@ _SATURATED_RED, _RED_CHANGE = 0.8, 20 / 320
 # A quarter of WCAG's field of ten degrees, which it takes as 341×256 pixels.
 _LARGEST_AREA = 341 * 256 / 4
 _BLOCK, _FIELD_IN_BLOCKS = 8, (32, 43)
-# Opposite changes finer than 0.1° (3.4 pixels) are exempt. This window cancels those, and no coarser ones.
-_FINE_WINDOW, _BALANCED = 5, 0.25
+# Fine, balanced patterns are exempt: those of whose change less than this share survives a small blur.
+# That holds for white noise, and for squares of up to five pixels: 0.1° at 52 pixels per degree.
+_BLUR, _NEIGHBOURHOOD, _BALANCED = 5, 15, 0.18
 
 
 class FlashCheck:
@@ -77,8 +78,8 @@ def _is_saturated_red(light: Light) -> Mask:
 def _unless_fine_and_balanced(flashing: Mask, change: NDArray[np.floating]) -> Mask:
     if not flashing.any():
         return flashing
-    net, gross = (uniform_filter(values, _FINE_WINDOW) for values in (change, np.abs(change)))
-    return np.asarray(flashing & (np.abs(net) > _BALANCED * gross))
+    net, gross = (uniform_filter(part**2, _NEIGHBOURHOOD) for part in (uniform_filter(change, _BLUR), change))
+    return np.asarray(flashing & (net > _BALANCED * gross))
 
 
 def _pair_passes(one: NDArray[np.float32], other: NDArray[np.float32]) -> bool:

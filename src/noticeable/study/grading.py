@@ -5,6 +5,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -14,11 +15,16 @@ from noticeable.study.folder import Study
 from noticeable.study.protocols import PROTOCOLS
 from noticeable.study.records import Batch
 from noticeable.study.settings.model import Settings
+from noticeable.tables.names import KEY, ORIGINAL
+
+# The codec and level, by reference and condition.
+Rungs = dict[tuple[str, str], tuple[str, int]]
 
 GRADES = "ABCDF"
 # Shares up to which an attentive observer goes, and from which nothing is left of the score.
 _ONE_BUTTON = (0.7, 0.95)
-_CONTRADICTIONS = (0.35, 1.35)
+_CHANGED_MINDS = (0.35, 1.35)
+_RATED_BACKWARDS = (0.07, 0.2)
 _FEWEST_FOR_ONE_BUTTON = 10
 
 
@@ -58,8 +64,9 @@ def graded_batches(study: Study, conditions: pd.DataFrame, only: Batch | None = 
         batches = [Batch(*row) for row in stored] if only is None else [only]
         answers = {batch.batch: _standing_answers(study, batch) for batch in batches}
     screened = _screened_out(settings, batches, answers, conditions)
+    rungs = _rungs(conditions) if settings.protocol in ("rating", "staircase") else None
     for batch in batches:
-        marks = _marks(batch, answers[batch.batch], settings)
+        marks = _marks(batch, answers[batch.batch], settings, rungs)
         score = math.prod(asdict(marks).values())
         grade = (
             len(GRADES) - 1
@@ -105,11 +112,10 @@ def _screened_out(
         return {}
     rows = [(batch.batch, batch.protocol, *one[:5]) for batch in batches for one in answers[batch.batch]]
     table = pd.DataFrame(rows, columns=["batch", "protocol", *_Answer._fields[:5]])
-    ladders = conditions[["reference", "condition", "codec", "level"]].astype({"level": float})
-    return reasons_to_drop(table, ladders, settings.aic3.keep_from) if rows else {}
+    return reasons_to_drop(table, conditions, settings.aic3.keep_from) if rows else {}
 
 
-def _marks(batch: Batch, answers: Sequence[_Answer], settings: Settings) -> Marks:
+def _marks(batch: Batch, answers: Sequence[_Answer], settings: Settings, rungs: Rungs | None) -> Marks:
     traps = sum(one.kind == "trap" for one in answers)
     hasty = sum(one.telemetry.get("response_ms", math.inf) < settings.crowd.too_fast_ms for one in answers)
     unanswered = batch.answered - len(answers)
@@ -117,26 +123,53 @@ def _marks(batch: Batch, answers: Sequence[_Answer], settings: Settings) -> Mark
     favourite = max(buttons.values()) / len(answers) if len(answers) >= _FEWEST_FOR_ONE_BUTTON else 0.0
     looks = [one.telemetry["toggles"] > 0 for one in answers if "toggles" in one.telemetry]
     looked = _share(looks, default=1) if PROTOCOLS[batch.protocol].offers_original else 1.0
+    if rungs is None:
+        repeats = _falling(_share(list(_changed_minds(answers)), default=0), *_CHANGED_MINDS)
+    else:
+        repeats = _falling(
+            _share(list(_rated_backwards(answers, rungs, settings)), default=0), *_RATED_BACKWARDS
+        )
     return Marks(
         # Guessing fails half of them.
         traps=_falling(batch.failed / max(traps, 1), 0, 0.5),
         speed=_falling((hasty + unanswered) / max(batch.answered, 1), 0, 0.5),
         buttons=_falling(favourite, *_ONE_BUTTON),
-        repeats=_falling(_share(list(_contradictions(answers)), default=0), *_CONTRADICTIONS),
+        repeats=repeats,
         original=min(0.5 + looked, 1.0),
     )
 
 
-def _contradictions(answers: Sequence[_Answer]) -> Iterator[bool]:
-    """For each question asked again, whether the other image won, or the rating moved by two or more."""
-    earlier: defaultdict[tuple[str, ...], list[Any]] = defaultdict(list)
+def _changed_minds(answers: Sequence[_Answer]) -> Iterator[bool]:
+    """For each pair that is decided again, whether the other image won."""
+    winners: dict[tuple[str, frozenset[str | None]], str | None] = {}
     for one in answers:
-        winner = {"a": one.a, "b": one.b}.get(one.better or "")
-        if one.kind != "bias" and (verdict := one.rating or winner):
-            before = earlier[one.reference, *sorted([one.a, one.b or one.a])]
-            if before:
-                yield abs(one.rating - before[-1]) > 1 if one.rating else winner != before[-1]
-            before.append(verdict)
+        if one.better != "tie" and one.a != one.b:
+            pair, winner = (one.reference, frozenset([one.a, one.b])), one.a if one.better == "a" else one.b
+            if pair in winners:
+                yield winner != winners[pair]
+            winners[pair] = winner
+
+
+def _rungs(conditions: pd.DataFrame) -> Rungs:
+    placed = conditions.dropna(subset=["codec", "level"])[[*KEY, "codec", "level"]]
+    return {
+        (reference, condition): (codec, level) for reference, condition, codec, level in placed.to_numpy()
+    }
+
+
+def _rated_backwards(answers: Sequence[_Answer], rungs: Rungs, settings: Settings) -> Iterator[bool]:
+    """For each two ratings of one image, or within a ladder, whether the harsher was rated far better."""
+    impairments = settings.protocol == "staircase"
+    far = 2 if impairments else max(2, round(0.4 * len(settings.rating.labels)))
+    by_reference: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
+    for one in answers:
+        by_reference[one.reference].append((one.a, (one.rating or 0) * (-1 if impairments else 1)))
+    for reference, rated in by_reference.items():
+        for (milder, first), (harsher, second) in permutations(rated, 2):
+            one_rung, other = rungs.get((reference, milder)), rungs.get((reference, harsher))
+            in_order = one_rung and other and one_rung[0] == other[0] and one_rung[1] < other[1]
+            if milder in (ORIGINAL, harsher) or in_order:
+                yield second - first >= far
 
 
 def _falling(share: float, start: float, end: float) -> float:
