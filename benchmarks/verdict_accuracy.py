@@ -12,7 +12,8 @@ import pandas as pd
 from scipy import stats
 from simulated_verdicts import ERRORS, TRUTHS, conditions_table, metric_with, run_study, true_within
 
-from noticeable.scaling.fit import Evidence
+from noticeable.scaling.fit import Evidence, Options
+from noticeable.scaling.free import free_scales
 from noticeable.tables.names import KEY
 from noticeable.validation.guessing import GuessingTest
 from noticeable.validation.human import human_from_answers
@@ -62,7 +63,7 @@ def one_study(number):
 def guesser_is_named(number):
     table = conditions_table().assign(true=0.0)
     answers = run_study(table, np.random.default_rng(number)).assign(observer="", protocol="pair", weight=1.0)
-    return GuessingTest(Evidence(answers, table)).could_be_guessing()
+    return GuessingTest(free_scales(Evidence(answers, table), Options()), table).could_be_guessing()
 
 
 def summarise(rows):

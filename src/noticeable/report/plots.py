@@ -1,10 +1,12 @@
 """Small plots, as SVG. Their titles and legends are HTML, where any script's letters can be shown."""
 
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import cycle
 
+import numpy as np
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
@@ -20,7 +22,7 @@ from noticeable.validation.table import Validation
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 _INK, _FAINT = "#444444", "#e4e4e4"
 _MOST_VECTOR_DOTS = 2000
-_JND_LABEL = "JND from the original"
+_LABELS = {"jnd": "JND from the original", "boosted_jnd": "boosted JND", "mos": "opinion score"}
 
 
 def colours_for(names: Iterable[str]) -> dict[str, str]:
@@ -37,7 +39,8 @@ def scatter(
 ) -> str:
     """Score against the human scale, on the axes of all the encodes, so that groups can be compared."""
     figure, (axes,) = _figure(1, simulated=simulated)
-    points = pd.DataFrame({"score": result.scores[metric], "human": result.encodes["human"]})
+    human = result.encodes["human"] * (-1 if result.human_negated else 1)
+    points = pd.DataFrame({"score": result.scores[metric], "human": human})
     shades = [colours.get(codec, _COLOURS[0]) for codec in result.encodes.loc[members, "codec"]]
     crowded = len(shades) > _MOST_VECTOR_DOTS
     axes.scatter(
@@ -47,31 +50,63 @@ def scatter(
     axes.autoscale_view()
     axes.set_xlabel(METRICS[metric].title if metric in METRICS else "score")
     axes.set_ylabel(result.human_label, parse_math=False)
-    axes.invert_yaxis()
+    axes.yaxis.set_inverted(not result.human_negated)
     if not result.higher_is_better[metric]:
         axes.invert_xaxis()
     return _svg(figure)
 
 
 def rate_distortion(
-    encodes: pd.DataFrame, metric: Measure, colours: Mapping[str, str], *, simulated: bool
-) -> str:
-    """One reference's codecs by the observer and by the metric, with better upwards in both."""
+    references: Iterable[pd.DataFrame],
+    value: str,
+    metric: Measure,
+    colours: Mapping[str, str],
+    *,
+    rate: str,
+    simulated: bool,
+) -> Iterator[str]:
+    """Each reference's codecs by people's `value` and by the metric, with better upwards in both.
+
+    `rate` is "bpp" or "level". One figure is drawn again and again, since making its axes takes longest.
+    """
     figure, (human, machine) = _figure(2, simulated=simulated)
-    for codec, ladder in encodes.sort_values("bpp").groupby("codec"):
-        colour = colours[str(codec)]
-        human.vlines(ladder["bpp"], ladder["low"], ladder["high"], color=colour, alpha=0.25, lw=1)
-        for axes, column in ((human, "jnd"), (machine, metric.name)):
-            axes.plot(ladder["bpp"], ladder[column], "o-", color=colour, ms=3.5, lw=1.3)
-    for axes, label in ((human, _JND_LABEL), (machine, metric.title)):
-        axes.set(xscale="log", xlabel="bits per pixel", ylabel=label)
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-        axes.xaxis.set_minor_locator(NullLocator())
-    human.invert_yaxis()
-    if not metric.higher_is_better:
-        machine.invert_yaxis()
-    return _svg(figure)
+    lines = {
+        (codec, axes): axes.plot([], [], "o-", color=colour, ms=3.5, lw=1.3)[0]
+        for codec, colour in colours.items()
+        for axes in (human, machine)
+    }
+    bars = {codec: human.plot([], [], color=colour, alpha=0.25, lw=1)[0] for codec, colour in colours.items()}
+    for axes, label, rises in (
+        (human, _LABELS[value], value == "mos"),
+        (machine, metric.title, metric.higher_is_better),
+    ):
+        _rate_axis(axes, rate)
+        axes.set_ylabel(label, parse_math=False)
+        axes.yaxis.set_inverted(not rises)
+    for encodes in references:
+        ordered = encodes.sort_values(rate)
+        for codec in colours:
+            ladder = ordered.loc[ordered["codec"] == codec, [rate, value, "low", "high", metric.name]]
+            x, seen, low, high, score = ladder.to_numpy(float, na_value=np.nan).T
+            lines[codec, human].set_data(x, seen)
+            lines[codec, machine].set_data(x, score)
+            bars[codec].set_data(x.repeat(3), np.column_stack([low, high, x * np.nan]).ravel())
+        for axes in (human, machine):
+            axes.relim()
+            axes.autoscale()
+        yield _svg(figure)
+
+
+def _rate_axis(axes: Axes, rate: str) -> None:
+    if rate == "level":
+        axes.set_xlabel("level")
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.invert_xaxis()
+        return
+    axes.set(xscale="log", xlabel="bits per pixel")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_minor_locator(NullLocator())
 
 
 def scale_values(rows: pd.DataFrame, colours: Mapping[str, str], *, simulated: bool) -> str:
@@ -120,7 +155,7 @@ def aic3_fit(
             fit.plot(own[axis], own["free_jnd"], "o", color=colour, ms=3.5)
             boosting.plot(own["plain_jnd"], own["boosted_jnd"], "o", color=colour, ms=3.5)
             boosting.plot(curve["jnd"], curve["boosted_jnd"], color=colour, lw=1.4)
-    fit.set(xlabel="bits per pixel" if axis == "bpp" else "level", ylabel=_JND_LABEL)
+    fit.set(xlabel="bits per pixel" if axis == "bpp" else "level", ylabel=_LABELS["jnd"])
     boosting.axline((0, 0), slope=1, color="#999999", lw=0.8, ls=":")
     boosting.set(xlabel="plain JND", ylabel="boosted JND")
     for protocol, own in residuals.groupby("protocol"):
@@ -148,6 +183,9 @@ def _figure(panels: int, *, simulated: bool) -> tuple[Figure, list[Axes]]:
         axes.tick_params(colors=_INK, labelsize=9)
         axes.grid(color=_FAINT, lw=0.6)
         axes.set_axisbelow(True)
+        axes.set_title("", y=1)
+        axes.xaxis.set_label_coords(0.5, -0.13)
+        axes.yaxis.set_label_coords(-0.16, 0.5)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
         all_axes.append(axes)
@@ -159,5 +197,7 @@ def _figure(panels: int, *, simulated: bool) -> tuple[Figure, list[Axes]]:
 
 def _svg(figure: Figure) -> str:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    # Letters as text, and not as outlines, halve the size.
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "noticeable"}):
+        figure.savefig(buffer, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return data_url("image/svg+xml", buffer.getvalue())

@@ -23,20 +23,28 @@ def scale_page(fit: Fit) -> str:
         tables["observers"] = tables["observers"].sort_values("agreement_with_others")
     if not fit.batches.empty:
         tables["batches"] = tables["batches"].sort_values("score")
-    checks = tables["checks"]
     return render(
         "scale.html",
         fit=fit,
         title=f"Scale: {fit.model}",
         simulated=fit.simulated,
-        references=table["reference"].nunique(),
-        colours=colours,
-        figures=list(_figures(fit, colours)),
-        main_checks=checks if checks.empty else checks[_speaks_for_the_study(checks)],
+        scale=scale_sections(fit, colours, simulated=fit.simulated),
         tables={name: one.dropna(axis=1, how="all") for name, one in tables.items()},
         most_rows=_MOST_ROWS,
         version=version("noticeable"),
     )
+
+
+def scale_sections(fit: Fit, colours: dict[str, str], *, simulated: bool) -> dict[str, object]:
+    """What the macros of `scale_parts.html` need."""
+    checks = fit.checks
+    return {
+        "fit": fit,
+        "references": fit.table["reference"].nunique(),
+        "colours": colours,
+        "figures": list(_figures(fit, colours, simulated=simulated)),
+        "main_checks": checks if checks.empty else checks[_speaks_for_the_study(checks)],
+    }
 
 
 def _speaks_for_the_study(checks: pd.DataFrame) -> "pd.Series[bool]":
@@ -45,11 +53,11 @@ def _speaks_for_the_study(checks: pd.DataFrame) -> "pd.Series[bool]":
     return overall | ~checks["check"].isin(checks.loc[overall, "check"])
 
 
-def _figures(fit: Fit, colours: dict[str, str]) -> Iterator[tuple[str, str]]:
+def _figures(fit: Fit, colours: dict[str, str], *, simulated: bool) -> Iterator[tuple[str, str]]:
     for reference in fit.table["reference"].unique()[:_MOST_PLOTS]:
         rows = fit.table[fit.table["reference"] == reference]
         if fit.curves.empty:
-            yield reference, plots.scale_values(rows, colours, simulated=fit.simulated)
+            yield reference, plots.scale_values(rows, colours, simulated=simulated)
         elif not (curves := fit.curves[fit.curves["reference"] == reference]).empty:
             residuals = fit.residuals[fit.residuals["reference"] == reference]
-            yield reference, plots.aic3_fit(rows, curves, residuals, colours, simulated=fit.simulated)
+            yield reference, plots.aic3_fit(rows, curves, residuals, colours, simulated=simulated)

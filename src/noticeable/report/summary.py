@@ -40,6 +40,8 @@ def overall(result: Validation) -> pd.DataFrame:
 
 
 def headline(result: Validation, *, simulated: bool) -> str:
+    if overall(result)["srocc"].isna().all():
+        return f"{'Simulated: ' if simulated else ''}Too few encodes have been judged for a verdict."
     row = overall(result).iloc[0]
     title, categories = title_of(row["metric"]), result.rows(row["metric"], "category")
     if row["reason"] == NO_ERRORS:
@@ -48,8 +50,8 @@ def headline(result: Validation, *, simulated: bool) -> str:
             for scope, where in (("pooled", "pooled"), ("within", "within references"))
             if not (rows := result.table[result.table["scope"] == scope].dropna(subset="srocc")).empty
         ]
-        return f"This scale allows no verdict. The highest correlation: {_listed(leaders)}."
-    if row["reason"] == GUESSING:
+        sentence = f"This scale allows no verdict. The highest correlation: {_listed(leaders)}"
+    elif row["reason"] == GUESSING:
         sentence = f"No verdict on {title}: {GUESSING}"
     else:
         sentence = f"{title} {_PHRASES[row['verdict']]} overall"
@@ -71,6 +73,9 @@ def findings(result: Validation) -> Iterator[str]:
                 yield sentence.format(names)
         if names := _listed(categories.loc[categories["verdict"] == "undecided", "group"].tolist()):
             yield f"It is undecided on {names}; the table says what would decide it."
+    if len(main) > _MOST_METRICS_NAMED and main["reason"].iloc[0] not in (NO_ERRORS, GUESSING):
+        counts = [f"{count} “{verdict}”" for verdict, count in main["verdict"].value_counts().items()]
+        yield f"The verdicts on all {len(main)} metrics: {_listed(counts)}. The best follow."
     column = "corrected" if main["corrected"].notna().any() else "srocc"
     for row in main.dropna(subset=column).nlargest(_MOST_METRICS_NAMED, column).to_dict("records"):
         yield (

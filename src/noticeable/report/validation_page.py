@@ -13,32 +13,47 @@ from noticeable.validation.table import Validation
 # With more metrics than this, each gets one plot in place of one per category.
 _MOST_METRICS_BY_CATEGORY = 3
 _MOST_CATEGORY_PLOTS = 15
+# More sources than this give way to their categories in the table of all metrics.
+_MOST_COLUMNS = 10
 _LEVEL = 0.05
 
 
 def validation_page(result: Validation) -> str:
+    colours = plots.colours_for(result.encodes["codec"].dropna())
     return render(
         "validation.html",
         title="Validation",
         simulated=result.simulated,
         summary=[headline(result, simulated=result.simulated), *findings(result), *result.notes],
         version=version("noticeable"),
-        **verdict_sections(result, simulated=result.simulated),
+        **verdict_sections(result, colours, simulated=result.simulated),
     )
 
 
-def verdict_sections(result: Validation, *, simulated: bool) -> dict[str, object]:
+def verdict_sections(result: Validation, colours: dict[str, str], *, simulated: bool) -> dict[str, object]:
     """What `verdicts.html` needs."""
-    colours = plots.colours_for(result.encodes["codec"].dropna())
     ranking = overall(result).sort_values(["corrected", "srocc"], ascending=False, kind="stable")
     return {
         "validation": result,
         "title_of": title_of,
         "ranking": ranking,
+        "parts_of_all": _parts(result),
         "matrices": _matrices(result),
         "colours": colours,
         "scatters": dict(_scatters(result, colours, simulated=simulated)) if len(result.encodes) else {},
     }
+
+
+def _parts(result: Validation) -> dict[str, pd.DataFrame]:
+    """By heading, the measured SROCC with a row per metric and a column per codec, source or category."""
+    parts = {}
+    for heading, scope in (("Per codec", "codec"), ("Per source", "reference"), ("Per category", "category")):
+        part = result.table[result.table["scope"] == scope].pivot(
+            index="metric", columns="group", values="srocc"
+        )
+        if 1 < len(part.columns) <= _MOST_COLUMNS and not (scope == "category" and "Per source" in parts):
+            parts[heading] = part
+    return parts
 
 
 def _scatters(

@@ -76,6 +76,7 @@ def _mentioned(answers: pd.DataFrame) -> pd.DataFrame:
             side: "condition",
             f"{side}_codec": "codec",
             f"{side}_level": "level",
+            f"{side}_bpp": "bpp",
         }
         if side in answers:
             rows = (

@@ -20,7 +20,7 @@ NOT_IDENTIFIED = "not identified"
 TABLES = ("table", "parameters", "batches", "checks", "curves", "residuals", "observers")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Evidence:
     """The rows that enter the fit, and what is known of the conditions."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -147,6 +148,17 @@ def learn_davidson(scales: Sequence[FreeScale]) -> FreeModel:
     return replace(model, likelihood=Davidson(np.exp(best_between(evidence, LOG_NU_RANGE, 1e-3))))
 
 
+_LEARNED: WeakKeyDictionary[Evidence, tuple[list[FreeScale], FreeModel]] = WeakKeyDictionary()
+
+
+def davidson_of(evidence: Evidence) -> tuple[list[FreeScale], FreeModel]:
+    """The scales under the default prior, and their model. Learned once, for the scale and the verdicts."""
+    if evidence not in _LEARNED:
+        scales = free_scales(evidence, Options())
+        _LEARNED[evidence] = scales, learn_davidson(scales)
+    return _LEARNED[evidence]
+
+
 def fit_thurstone(evidence: Evidence, options: Options) -> Fit:
     scales = free_scales(evidence, options)
     model = learn_prior(scales, Thurstone()) if options.prior else FreeModel(Thurstone())
@@ -154,11 +166,10 @@ def fit_thurstone(evidence: Evidence, options: Options) -> Fit:
 
 
 def fit_davidson(evidence: Evidence, options: Options) -> Fit:
-    scales = free_scales(evidence, options)
     if options.prior:
-        model = learn_davidson(scales)
+        scales, model = davidson_of(evidence)
         return describe_free([(scale, model) for scale in scales], options)
-    return describe_free([_plain_davidson(scale) for scale in scales], options)
+    return describe_free([_plain_davidson(scale) for scale in free_scales(evidence, options)], options)
 
 
 def free_scales(evidence: Evidence, options: Options) -> list[FreeScale]:

@@ -84,28 +84,31 @@ def scale_answers(
     _check_anchors(anchors, described, name)
 
     comparisons, batches = _screened(comparisons, described, screen if chosen.needs_comparisons else None)
-    # One thread for the small matrices here: it is quicker, and the digits then depend on no setting.
-    with threadpool_limits(1):
-        fit = chosen.fit(Evidence(comparisons, described, ratings, anchors, thresholds), options)
-
+    fit = fit_model(name, Evidence(comparisons, described, ratings, anchors, thresholds), options)
     observers = observer_diagnostics(_split(answers)[0]) if chosen.needs_comparisons else fit.observers
-    fit = replace(
-        fit, table=_complete(fit.table, described), model=name, batches=batches, observers=observers
-    )
+    fit = replace(fit, batches=batches, observers=observers)
     fit = replace(fit, notes=[*notes, *fit.notes, *notes_on(fit, options)])
     return _marked_simulated(fit) if answers["simulated"].any() else fit
+
+
+def fit_model(name: str, evidence: Evidence, options: Options) -> Fit:
+    # One thread for the small matrices here: it is quicker, and the digits then depend on no setting.
+    with threadpool_limits(1):
+        fit = MODELS[name].fit(evidence, options)
+    return replace(fit, table=_complete(fit.table, evidence.conditions), model=name)
 
 
 def screened_evidence(
     answers: pd.DataFrame, conditions: pd.DataFrame, rule: str | None
 ) -> tuple[Evidence, list[str]]:
-    """The comparisons that a default fit would use, with notes on what was left out."""
+    """The comparisons that a default fit would use, or else the ratings, with notes on what was left out."""
     comparisons, ratings = _split(fitted_rows(answers))
-    if comparisons.empty:
+    if comparisons.empty and ratings.empty:
         raise InputError(
-            "the answers hold no comparisons. Scale ratings with `noticeable scale`, and validate against "
-            "that scale with --human mos:higher."
+            "none of the answers counts: training, bias, superseded and weightless rows enter no fit."
         )
+    if comparisons.empty:
+        return Evidence(comparisons, describe_conditions(ratings, conditions), ratings), []
     described = describe_conditions(comparisons, conditions)
     comparisons, batches = _screened(comparisons, described, rule)
     notes = [

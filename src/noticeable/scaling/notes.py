@@ -50,7 +50,8 @@ def notes_on(fit: Fit, options: Options) -> Iterator[str]:
         yield (
             f"These model checks fired: {', '.join(fit.checks.loc[fit.checks['flagged'], 'check'].unique())}."
         )
-    yield from _on_observers(fit.observers, options)
+    if not fit.observers.empty:
+        yield from _on_observers(fit.observers, options)
 
 
 def screening_notes(batches: pd.DataFrame) -> Iterator[str]:

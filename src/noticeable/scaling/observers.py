@@ -30,7 +30,8 @@ def repeats_agreed(answers: pd.DataFrame) -> Share:
     """How often a repeat got the same answer as that pair's previous showing."""
     rows = fitted_rows(answers)
     winner = _winner(rows)
-    pair = [rows["observer"], rows["reference"], rows[["a", "b"]].min(axis=1), rows[["a", "b"]].max(axis=1)]
+    _, (a, b) = numbered(rows["a"], rows["b"])
+    pair = [rows["observer"], rows["reference"], rows["protocol"], np.minimum(a, b), np.maximum(a, b)]
     earlier = winner.groupby(pair).shift()
     repeats = (rows["kind"] == "repeat") & earlier.notna()
     return Share(int((winner == earlier)[repeats].sum()), int(repeats.sum()))
@@ -95,6 +96,13 @@ def observer_diagnostics(answers: pd.DataFrame) -> pd.DataFrame:
     pairs = votes * (votes - 1) / 2
     table["agreement_with_self"] = share(total(pairs - (votes**2 - net**2) / 4, owner), total(pairs, owner))
     return pd.DataFrame(table)
+
+
+def without_faults(answers: pd.DataFrame) -> pd.DataFrame:
+    """A study's answers, less those that were skipped or badly shown. Asking those again was no undo."""
+    faulty = answers["fault"].notna()
+    rows = answers[~faulty]
+    return rows.assign(redo_of=rows["redo_of"].mask(rows["redo_of"].isin(answers.loc[faulty, "trial"])))
 
 
 def _first_trap_answers(answers: pd.DataFrame) -> "pd.Series[bool]":

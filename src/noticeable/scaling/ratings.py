@@ -22,6 +22,8 @@ from noticeable.support.errors import InputError
 _PRIOR_RATINGS = 4.0
 _LEAST_VARIANCE = 1e-8
 _MOST_ROUNDS = 5000
+# Where observers share few conditions, as on staircases, plain rounds crawl. So later ones overshoot.
+_PLAIN_ROUNDS, _OVERSHOOT = 15, 1.8
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,8 @@ def _alternate(
     for index in range(len(rating)):
         given[observer[index]] += weight[index]
         best_weight[observer[index]] = max(best_weight[observer[index]], weight[index])
-    for _ in range(_MOST_ROUNDS):
+    for number in range(_MOST_ROUNDS):
+        pace = 1.0 if number < _PLAIN_ROUNDS else _OVERSHOOT
         total, precision = np.zeros(len(score)), np.zeros(len(score))
         for index in range(len(rating)):
             trust = weight[index] / variance[observer[index]]
@@ -150,8 +153,9 @@ def _alternate(
             precision[stimulus[index]] += trust
         moved = 0.0
         for index in range(len(score)):
-            moved += (total[index] / precision[index] - score[index]) ** 2 if precision[index] else 0.0
-            score[index] = total[index] / precision[index]
+            step = total[index] / precision[index] - score[index]
+            moved += step**2 if precision[index] else 0.0
+            score[index] += pace * step
         sums, squares = np.zeros(len(bias)), np.zeros(len(bias))
         for index in range(len(rating)):
             if weight[index]:
@@ -161,8 +165,9 @@ def _alternate(
                 # With the prior, the score's own error counts too, or a lucky observer would take over.
                 squares[observer[index]] += weight[index] / precision[stimulus[index]] * (prior_ratings > 0)
         for who in range(len(bias)):
-            bias[who] = sums[who] / given[who] if given[who] else 0.0
-            squares[who] -= sums[who] * bias[who]
+            mean = sums[who] / given[who] if given[who] else 0.0
+            squares[who] -= sums[who] * mean
+            bias[who] += pace * (mean - bias[who])
         typical = squares.sum() / given.sum()
         for who in range(len(bias)):
             if given[who]:

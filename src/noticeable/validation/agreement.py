@@ -112,10 +112,9 @@ def _answered(encodes: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
     )
     rows = rows[(a >= 0) & (b >= 0) & (answers["better"] != "tie").to_numpy()]
     # How many of an observer's other answers to the same question went the same way.
-    question, times = (
-        [rows[name] for name in ("observer", "protocol", "pair", "low")],
-        rows["weight"].round().clip(lower=1),
-    )
+    question = [rows[name] for name in ("observer", "protocol", "pair", "low")]
+    # Whole weights count answers. Others, such as a grade's, say how far to trust a single one.
+    times = rows["weight"] if (rows["weight"] % 1 == 0).all() else pd.Series(1.0, rows.index)
     alike, asked = (times.groupby(keys).transform("sum") for keys in ([*question, rows["better"]], question))
     return rows.assign(as_before=((alike - 1) / (asked - 1)).where(asked > 1))
 

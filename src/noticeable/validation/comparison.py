@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtr, stdtr, stdtrit
 
 from noticeable.support.arrays import Floats
 from noticeable.validation.correlations import FEWEST_TO_GENERALISE, can_correlate, spearman
@@ -44,7 +44,7 @@ def compare_metrics(human: Human, scores: Mapping[str, Floats]) -> pd.DataFrame:
             z = meng_rosenthal_rubin(
                 one, other, float(spearman(scores[first][common], scores[second][common])), len(common)
             )
-            row |= {"pooled_difference": one - other, "mrr_z": z, "mrr_p": 2 * stats.norm.sf(abs(z))}
+            row |= {"pooled_difference": one - other, "mrr_z": z, "mrr_p": 2 * ndtr(-abs(z))}
         leads = np.array([srocc(first, own[both[own]]) - srocc(second, own[both[own]]) for own in references])
         rows.append(row | _resampled(leads[np.isfinite(leads)]))
     table = pd.DataFrame(rows, columns=PAIR_COLUMNS)
@@ -76,11 +76,10 @@ def _resampled(leads: Floats) -> dict[str, object]:
     means = np.random.default_rng(0).choice(leads, (_RESAMPLES, len(leads))).mean(axis=1)
     # Read through Student's t, since plain percentiles of a few references are too narrow.
     error = max(float(means.std()) * np.sqrt(len(leads) / (len(leads) - 1)), 1e-12)
-    spread = stats.t(len(leads) - 1, scale=error)
-    margin, mean = spread.ppf(0.975), leads.mean()
+    margin, mean = error * stdtrit(len(leads) - 1, 0.975), leads.mean()
     return {
         "within_difference": mean,
         "within_low": mean - margin,
         "within_high": mean + margin,
-        "within_p": 2 * spread.sf(abs(mean)),
+        "within_p": 2 * stdtr(len(leads) - 1, -abs(mean) / error),
     }

@@ -1,12 +1,12 @@
 """Signed correlations between a metric and the measured human scale, with their intervals."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import stats
+from scipy.special import stdtrit
 
 from noticeable.scaling.intervals import Z95
 from noticeable.support.arrays import Floats, Indices
@@ -45,7 +45,7 @@ class Estimate:
         """The 95% interval for new references of this kind, or else for these."""
         if np.isnan(self.between):
             return self.these_images
-        margin = float(stats.t.ppf(0.975, self.references - 1)) * self.between
+        margin = float(stdtrit(self.references - 1, 0.975)) * self.between
         # References that happen to agree cannot make the answers less noisy than they are.
         margin = margin if self.independent else max(margin, Z95 * self.noise)
         return self._interval(margin, margin)
@@ -86,8 +86,15 @@ def pearson(scores: Floats, human: Floats, codec: Indices | None = None) -> Floa
         # Short vectors with the differences' sums of products, mirrored so that their mean is 0.
         lens = axes * np.sqrt(np.maximum(strengths, 0))
         scores, human = (np.concatenate([one @ lens, -one @ lens], axis=-1) for one in (scores, human))
-    with warnings.catch_warnings(action="ignore", category=stats.DegenerateDataWarning):
-        return np.asarray(np.nan_to_num(stats.pearsonr(scores, human, axis=-1).statistic))
+    # SciPy's pearsonr spends twenty times as long on its p-values and checks.
+    return np.asarray(np.clip(np.vecdot(_unit(scores), _unit(human)), -1, 1))
+
+
+def _unit(values: Floats) -> Floats:
+    """Centred and of length 1, or all 0 where they do not vary."""
+    centred = values - values[..., :1]
+    centred = centred - centred.mean(axis=-1, keepdims=True)
+    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=-1, keepdims=True), 1e-300))
 
 
 def spearman(scores: Floats, human: Floats, codec: Indices | None = None) -> Floats:

@@ -6,6 +6,14 @@ import pandas as pd
 from noticeable.tables.names import ORIGINAL
 
 
+def clear_differences(scaled: pd.DataFrame) -> pd.DataFrame:
+    """Ratings have no pairs, so those whose values differ beyond their errors stand in, as answers."""
+    rows = scaled[["reference", "condition", "jnd"]].assign(margin=(scaled["high"] - scaled["low"]) / 2)
+    pairs = rows.merge(rows, on="reference", suffixes=("_a", "_b"))
+    pairs = pairs[pairs["jnd_b"] - pairs["jnd_a"] > np.hypot(pairs["margin_a"], pairs["margin_b"])]
+    return pairs.rename(columns={"condition_a": "a", "condition_b": "b"}).assign(better="a")
+
+
 def worst_disagreements(
     scaled: pd.DataFrame, answers: pd.DataFrame, metric: str, *, higher_is_better: bool
 ) -> pd.DataFrame:

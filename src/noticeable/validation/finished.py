@@ -1,11 +1,31 @@
 """The human side of a validation, from a scale that someone has already made."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from noticeable.scaling.intervals import Z95
 from noticeable.support.errors import InputError
-from noticeable.tables.names import KEY
+from noticeable.tables.names import KEY, ORIGINAL
+from noticeable.validation.guessing import SpreadTest
 from noticeable.validation.human import Human, Measured, human_from_values
+
+
+def human_from_ratings(scale: pd.DataFrame, conditions: pd.DataFrame, rng: np.random.Generator) -> Human:
+    """`scale` is the ratings model's table. Its intervals give the errors."""
+    rated = scale[scale["mos"].notna() & (scale["condition"] != ORIGINAL)]
+    if rated.empty:
+        raise InputError("only originals were rated, so there is nothing to correlate.")
+    values = rated[KEY].assign(human=-rated["mos"], error=(rated["high"] - rated["low"]) / (2 * Z95))
+    encodes = conditions.merge(values.dropna(axis=1))
+    return replace(
+        human_from_scale(encodes, noise_free=False, rng=rng),
+        in_jnd=False,
+        label="opinion score",
+        negated=True,
+        guessing=SpreadTest(encodes) if "error" in encodes else None,
+    )
 
 
 def human_from_scale(encodes: pd.DataFrame, *, noise_free: bool, rng: np.random.Generator) -> Human:

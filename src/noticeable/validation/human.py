@@ -10,10 +10,11 @@ import pandas as pd
 from noticeable.scaling.aic3.design import arrange
 from noticeable.scaling.aic3.search import Search
 from noticeable.scaling.fit import Evidence, Options
-from noticeable.scaling.free import FreeModel, FreeScale, free_scales, learn_davidson
+from noticeable.scaling.free import FreeModel, FreeScale, davidson_of, free_scales
 from noticeable.support.arrays import Floats, Mask
 from noticeable.tables.names import KEY, ORIGINAL
 from noticeable.validation.features import padded, slots
+from noticeable.validation.guessing import GuessingTest, SpreadTest
 from noticeable.validation.observations import Answers, KnownErrors, Normal, Observations
 
 _DRAWS = 300
@@ -40,15 +41,20 @@ class Human:
     in_jnd: bool = True
     # What the values are, for a plot's axis.
     label: str = "JND from the original"
+    # Whether the values are minus what the label names.
+    negated: bool = False
     with_synthetic_votes: Measured | None = None
+    # None for a finished scale.
+    guessing: GuessingTest | SpreadTest | None = None
 
 
 def human_from_answers(evidence: Evidence, synthetic_votes: int | None, rng: np.random.Generator) -> Human:
     boosted = evidence.comparisons["protocol"] == "boosted"
     if boosted.any() and not boosted.all():
-        return _human_from_boosted(evidence, rng)
-    scales = [scale for scale in free_scales(evidence, Options()) if len(scale.comparisons.row)]
-    model = learn_davidson(scales)
+        guessing = GuessingTest(free_scales(evidence, Options()), evidence.conditions)
+        return replace(_human_from_boosted(evidence, rng), guessing=guessing)
+    every_scale, model = davidson_of(evidence)
+    scales = [scale for scale in every_scale if len(scale.comparisons.row)]
     names = {scale.comparisons.reference: scale.comparisons.conditions for scale in scales}
     encodes = _encodes(evidence, names)
     measured, inflated = _free_values(scales, model, encodes, rng), None
@@ -61,7 +67,9 @@ def human_from_answers(evidence: Evidence, synthetic_votes: int | None, rng: np.
         _answers(scales, model, slots(encodes)),
         pooled=all(conditions[0] == ORIGINAL for conditions in names.values()) or len(names) == 1,
         in_jnd=not boosted.any(),
+        label="boosted JND from the original" if boosted.any() else Human.label,
         with_synthetic_votes=inflated,
+        guessing=GuessingTest(every_scale, evidence.conditions),
     )
 
 

@@ -11,7 +11,7 @@ The draws serve the verdict only, and never become an exported scale: they lean 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import cho_solve, solve_triangular
+from scipy.linalg.lapack import dpotrs, dtrtrs
 
 from noticeable.support.arrays import Floats
 from noticeable.validation.features import SHARED_BLOCKS, WIDE, Features
@@ -84,6 +84,7 @@ class _Chain:
         self._blocks = _Walker(np.full(SHARED_BLOCKS + features.categories + 1, 0.5), rng)
         self._identity = np.eye(features.present.shape[1])
         self._same_codec = features.codec[:, :, None] == features.codec[:, None, :]
+        self._unscored = _UNSCORED_VARIANCE * ~features.scored[:, :, None] * self._identity
         self._expected = self._regression = np.zeros(features.present.shape)
         self._observe()
 
@@ -124,8 +125,7 @@ class _Chain:
         missed = (
             size[:, :, None] * size[:, None, :] * (share * self._same_codec + (1 - share) * self._identity)
         )
-        unscored = _UNSCORED_VARIANCE * ~features.scored[:, :, None] * self._identity
-        return np.asarray(directions @ directions.mT + missed + unscored)
+        return np.asarray(directions @ directions.mT + missed + self._unscored)
 
     def _seen_covariance(self, at: Floats) -> Floats:
         return np.asarray(self._lens @ self._covariance(at) @ self._lens.mT + self._identity)
@@ -149,7 +149,7 @@ class _Chain:
             scales[SHARED_BLOCKS:] *= _sd(at[-1])
             sd = scales[features.block]
             root = np.linalg.cholesky(information * np.outer(sd, sd) + np.eye(len(sd)))
-            centre = solve_triangular(root, sd * pull, lower=True, check_finite=False)
+            centre = dtrtrs(root.T, sd * pull, trans=1)[0]
             prior = _scale_prior(at[:SHARED_BLOCKS], 0.5).sum() + _scale_prior(at[SHARED_BLOCKS:-1], 1).sum()
             return (
                 centre @ centre / 2
@@ -168,8 +168,8 @@ class _Chain:
             if walker.settle(moved, block, proposed[0] - state[0], adapt=adapt):
                 state = proposed
         _, root, sd = state
-        mean = sd * cho_solve((root, True), sd * pull, check_finite=False)
-        noise = sd * solve_triangular(root.T, self._rng.standard_normal(len(sd)), check_finite=False)
+        mean = sd * dpotrs(root.T, sd * pull)[0]
+        noise = sd * dtrtrs(root.T, self._rng.standard_normal(len(sd)))[0]
         self._regression_mean, self._regression = features.design @ mean, features.design @ (mean + noise)
 
     def _move_reference_scales(self, adapt: bool) -> None:

@@ -1,6 +1,6 @@
 """The validation table: each metric against the human scale, at every scope."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -26,7 +26,6 @@ from noticeable.validation.groups import (
     Scored,
     groups_of,
 )
-from noticeable.validation.guessing import GuessingTest
 from noticeable.validation.human import Human
 from noticeable.validation.posterior import draw_scales
 from noticeable.validation.thresholds import Thresholds
@@ -34,6 +33,7 @@ from noticeable.validation.verdict import GUESSING, Verdict, judge
 
 NEW_IMAGES, THESE_IMAGES = "new images", "these images only"
 NO_ERRORS = "the scale has no errors to correct with, and is not declared noise-free"
+_INFINITE = "{} is infinite for {} encodes, which keep their rank: they stand just beyond its other scores."
 
 # The scopes that get the inflated bound too.
 _MAIN_SCOPES = ("pooled", "within", "category", "reference")
@@ -66,6 +66,7 @@ class Validation:
     notes: tuple[str, ...] = ()
     simulated: bool = False
     human_label: str = ""
+    human_negated: bool = False
 
     @classmethod
     def of_nothing(cls, higher_is_better: Mapping[str, bool]) -> Self:
@@ -94,6 +95,8 @@ class Validator:
         """`scores` is indexed by reference and condition, and has a column per metric."""
         encodes = self.human.encodes
         scores = scores.reindex(pd.MultiIndex.from_frame(encodes[KEY])).reset_index(drop=True)
+        infinite = (scores[list(higher_is_better)].abs() == np.inf).sum()
+        scores = scores.assign(**{name: _finite(scores[name]) for name in higher_is_better})
         badness = {
             name: scores[name].to_numpy(float) * (-1 if up else 1) for name, up in higher_is_better.items()
         }
@@ -108,7 +111,9 @@ class Validator:
             points,
             scores,
             higher_is_better,
+            notes=tuple(_INFINITE.format(name, count) for name, count in infinite.items() if count),
             human_label=self.human.label,
+            human_negated=self.human.negated,
         )
 
     def _rows(self, scores: Floats) -> Iterator[dict[str, object]]:
@@ -117,7 +122,8 @@ class Validator:
         inflated = human.with_synthetic_votes and AgainstMeasured(scored, human.with_synthetic_votes)
         draws = self._noise_free(scores, self.draws)
         posterior = AgainstDraws(scored, draws)
-        choices = Choices(human, self.evidence.comparisons if self.evidence else None, scores)
+        compared = self.evidence is not None and len(self.evidence.comparisons)
+        choices = Choices(human, self.evidence.comparisons if self.evidence and compared else None, scores)
         for group, common in self._groups:
             parts, found = scored.parts(group), measured(group)
             references = len({owner for rows in parts for owner in scored.owner[rows]})
@@ -164,15 +170,11 @@ class Validator:
         ]
 
     @cached_property
-    def _guessing(self) -> GuessingTest | None:
-        return GuessingTest(self.evidence) if self.evidence else None
-
-    @cached_property
-    def _answers_by_reference(self) -> pd.Series:
+    def _answers_by_reference(self) -> dict[Hashable, float]:
         if self.evidence is None:
-            return pd.Series([], dtype=float)
-        answers = self.evidence.comparisons
-        return answers.astype({"reference": "str"}).groupby("reference")["weight"].sum()
+            return {}
+        answers = self.evidence.comparisons if len(self.evidence.comparisons) else self.evidence.ratings
+        return answers.astype({"reference": "str"}).groupby("reference")["weight"].sum().to_dict()
 
     def _noise_free(self, scores: Floats | None, draws: int) -> Floats:
         human = self.human
@@ -194,7 +196,7 @@ class Validator:
     def _verdict(self, group: Group, corrected: Corrected | None, lead: float) -> Verdict:
         if corrected is None:
             return Verdict("undecided", NO_ERRORS)
-        if (test := self._guessing) is not None:
+        if (test := self.human.guessing) is not None:
             # A part whose interval excludes 0 was not guessed, and one reference is too small to test.
             in_doubt = corrected.interval[0] < 0 < corrected.interval[1] and group.scope != "reference"
             own = in_doubt and test.could_be_guessing(self._references(group))
@@ -208,7 +210,7 @@ class Validator:
         return verdict
 
     def _advice(self, group: Group, verdict: Verdict, references: int) -> dict[str, object]:
-        answers = self._answers_by_reference.reindex(self._references(group)).sum() or np.nan
+        answers = sum(self._answers_by_reference.get(one, 0) for one in self._references(group)) or np.nan
         more_answers = np.ceil((verdict.answers_factor - 1) * answers / 10) * 10
         few = references < FEWEST_TO_GENERALISE
         more_references = np.nan if few else np.ceil((verdict.references_factor - 1) * references)
@@ -230,6 +232,14 @@ class Validator:
 
     def _references(self, group: Group) -> list[str]:
         return list(self.human.encodes["reference"][group.members].unique())
+
+
+def _finite(scores: "pd.Series[float]") -> "pd.Series[float]":
+    """An infinite score, such as a lossless encode's PSNR, moves to just beyond the others."""
+    finite = scores[np.isfinite(scores)]
+    low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
+    step = (high - low) / 10 or 1.0
+    return scores.clip(low - step, high + step)
 
 
 def _figures(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from noticeable.report.exports import EXPORTS, export_tables
 from noticeable.report.page import report_page, summary
 from noticeable.report.results import analyse
 from noticeable.study.folder import Study
@@ -24,17 +25,14 @@ def write_report(study: str | Path) -> Report:
     """Write `report/index.html` and the tables beside it, from the answers so far."""
     with Study.open(study) as opened:
         results = analyse(opened)
-        tables = {
-            "validation.tsv": results.validation.table,
-            "comparisons.tsv": results.validation.comparisons,
-            "scale.tsv": results.scale,
-            "conditions.tsv": results.conditions.drop(columns=["stimulus", "guide"]),
-            "responses.tsv": results.responses,
-        }
-        tables = {name: table.assign(simulated=results.simulated) for name, table in tables.items()}
-        html = report_page(opened, results, list(tables))
-    for name, table in tables.items():
-        write_table(table, opened.report_folder / name)
+        tables = export_tables(results)
+        html = report_page(opened, results, tables)
+    for name in EXPORTS:
+        if name in tables:
+            write_table(tables[name], opened.report_folder / name)
+        else:
+            # An earlier run's table would pass for this one's.
+            (opened.report_folder / name).unlink(missing_ok=True)
     page = opened.report_folder / "index.html"
     write_atomically(page, html.encode())
     return Report(page, summary(results), tables["validation.tsv"], tables["scale.tsv"])

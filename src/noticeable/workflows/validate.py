@@ -7,7 +7,8 @@ import numpy as np
 
 from noticeable.metrics.registry import METRICS
 from noticeable.scaling.conditions import describe_conditions
-from noticeable.scaling.models import screened_evidence
+from noticeable.scaling.fit import Options
+from noticeable.scaling.models import fit_model, screened_evidence
 from noticeable.scaling.screening import screening_rule
 from noticeable.support.errors import InputError
 from noticeable.tables import answers as answer_tables
@@ -16,7 +17,7 @@ from noticeable.tables.layouts.parts import Request
 from noticeable.tables.names import KEY
 from noticeable.tables.read import TableSource, TableSources
 from noticeable.tables.scores import Scores, read_scores
-from noticeable.validation.finished import human_from_scale
+from noticeable.validation.finished import human_from_ratings, human_from_scale
 from noticeable.validation.human import Human, human_from_answers
 from noticeable.validation.table import Validation, Validator
 from noticeable.validation.thresholds import Thresholds
@@ -81,10 +82,15 @@ def validate(
             answers, columns=for_answers, optional=shared, request=Request(chosen)
         )
         evidence, notes = screened_evidence(table, scores.conditions, screening_rule(screen))
-        validator = Validator(human_from_answers(evidence, synthetic_votes, rng), evidence, rules, seed)
+        if evidence.comparisons.empty:
+            fit = fit_model("ratings", evidence, Options(seed=seed))
+            side, notes = human_from_ratings(fit.table, evidence.conditions, rng), fit.notes
+        else:
+            side = human_from_answers(evidence, synthetic_votes, rng)
+        validator = Validator(side, evidence, rules, seed)
         simulated = bool(table["simulated"].any())
     result = validator.validate(scores.values, higher)
-    notes += _gaps(result, scores, pooled=validator.human.pooled)
+    notes = [*notes, *result.notes, *_gaps(result, scores, pooled=side.pooled)]
     if not simulated:
         return replace(result, notes=tuple(notes))
     marked = {name: getattr(result, name).assign(simulated=True) for name in ("table", "comparisons")}
@@ -122,6 +128,8 @@ def _finished(
     scores: Scores, column: str, higher_is_better: bool, *, noise_free: bool, rng: np.random.Generator
 ) -> tuple[Human, list[str]]:
     human = scores.values[column].rename("human") * (-1 if higher_is_better else 1)
+    if np.isinf(human).any():
+        raise InputError(f"the column {column!r} has an infinite human value. Leave that cell empty.")
     in_jnd = column.lower() == "jnd"
     withheld = scores.entangled and in_jnd and not noise_free
     known = human.to_frame().join(scores.errors.iloc[:, : 0 if withheld else None])
@@ -142,7 +150,7 @@ def _finished(
             "for one."
         )
     side = human_from_scale(encodes[~lacking], noise_free=noise_free, rng=rng)
-    return replace(side, in_jnd=in_jnd, label=f"minus {column}" if higher_is_better else column), notes
+    return replace(side, in_jnd=in_jnd, label=column, negated=higher_is_better), notes
 
 
 def _gaps(result: Validation, scores: Scores, *, pooled: bool) -> Iterator[str]:
