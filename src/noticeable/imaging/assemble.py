@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from noticeable.imaging.image import SRGB, Colour, Image, Samples
-from noticeable.imaging.samples import contiguous, full_scale, strips, to_unit
+from noticeable.imaging.image import SRGB, Colour, Image, Samples, Stored
+from noticeable.imaging.samples import contiguous, depth_of, full_scale, strips, to_unit
 from noticeable.imaging.tags import Conversion, Meaning
 from noticeable.imaging.transfer import linear_to_srgb, srgb_to_linear
 from noticeable.support.errors import InputError
@@ -15,10 +15,13 @@ _BRIGHTEST_SDR_SAMPLE = 2.0
 _CONVERSION_STRIP_PIXELS = 1 << 19
 
 
-def assemble(samples: Samples, tag: Meaning | bytes | None, *, cmyk: bool = False) -> Image:
+def assemble(
+    samples: Samples, tag: Meaning | bytes | None, *, cmyk: bool = False, bits: int | None = None
+) -> Image:
     """Build an image from upright grey, RGB or CMYK samples, with straight alpha last if there is any.
 
     `tag` is an ICC profile, the meaning of some other tag, or None for an untagged file.
+    `bits` is the file's depth, where the decoder has turned integers into floats.
     """
     if samples.ndim == 2:
         samples = samples[..., None]
@@ -33,13 +36,21 @@ def assemble(samples: Samples, tag: Meaning | bytes | None, *, cmyk: bool = Fals
     if isinstance(tag, bytes):
         from noticeable.imaging.icc import from_icc
 
-        tag = from_icc(tag, colours)
-    elif tag is None:
-        tag = _uncalibrated_cmyk if cmyk else SRGB
-    if not isinstance(tag, Colour):
-        return Image(_convert(colours, tag), SRGB, None if alpha is None else to_unit(alpha))
-    pixels = colours.repeat(3, axis=2) if channels == 1 else colours
-    return Image(contiguous(pixels), tag, None if alpha is None else contiguous(alpha))
+        meaning = from_icc(tag, colours)
+    else:
+        meaning = tag or (_uncalibrated_cmyk if cmyk else SRGB)
+    rgb = colours.repeat(3, axis=2) if channels == 1 else colours
+    if isinstance(meaning, Colour):
+        stored = Stored(bits) if bits and samples.dtype.kind == "f" else None
+        return Image(contiguous(rgb), meaning, None if alpha is None else contiguous(alpha), stored=stored)
+    pixels, unconverted = _convert(colours, meaning), None
+    if not cmyk and samples.dtype.kind != "f":
+        from noticeable.imaging.profiles import rgb_profile
+
+        profile = rgb_profile(meaning, tag if isinstance(tag, bytes) else b"")
+        unconverted = Image(rgb, SRGB, alpha, profile=profile)
+    stored = Stored(bits or depth_of(samples), unconverted)
+    return Image(pixels, SRGB, None if alpha is None else to_unit(alpha), stored=stored)
 
 
 def _convert(colours: Samples, conversion: Conversion) -> NDArray[np.float32]:

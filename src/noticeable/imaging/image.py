@@ -39,12 +39,22 @@ REC2100_HLG = Colour(Primaries.BT2020, Transfer.HLG)
 
 
 @dataclass(frozen=True, eq=False)
+class Stored:
+    """What a file held before it was converted to floats, so that it can be written as it was."""
+
+    bits: int
+    image: "Image | None" = None
+    """The samples with their `profile`. None if they were inks or floats, which no codec takes."""
+
+
+@dataclass(frozen=True, eq=False)
 class Image:
     """Upright RGB samples of shape (height, width, 3), encoded as `colour` says.
 
     Integers span their type's whole range, whatever the file's depth; floats are nominally 0 to 1.
     `alpha` is straight, has the type of `pixels`, and is None where every pixel is opaque.
     `luminance_scale` is set on an image read from relative light: the cd/m² that the file's 1 became.
+    `profile` is for writers alone: an ICC profile to embed, which overrules `colour`.
     """
 
     pixels: Samples
@@ -52,6 +62,8 @@ class Image:
     alpha: Samples | None = None
     luminance_scale: float | None = None
     scale_is_fitted: bool = False
+    stored: Stored | None = None
+    profile: bytes | None = None
 
     @property
     def height(self) -> int:

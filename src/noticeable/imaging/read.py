@@ -20,7 +20,7 @@ def read_image(path: str | Path, *, luminance_scale: float | None = None, like: 
     the scale is the file's own, or that fitted to `like` (its original), or else fitted to the picture.
     """
     try:
-        return decode_image(_load(Path(path)), luminance_scale=luminance_scale, like=like)
+        return decode_image(load_contents(Path(path)), luminance_scale=luminance_scale, like=like)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -29,6 +29,10 @@ def decode_image(data: bytes, *, luminance_scale: float | None = None, like: Ima
     """The image in a file's contents."""
     decoded = _decode(_identify(data[:SIGNATURE_BYTES]), data)
     return decoded if isinstance(decoded, Image) else decoded.to_image(luminance_scale, like)
+
+
+def format_name(data: bytes) -> str:
+    return _identify(data[:SIGNATURE_BYTES]).module
 
 
 def is_lossy_format(data: bytes) -> bool:
@@ -53,7 +57,8 @@ def from_array(array: NDArray[Any]) -> Image:
     return assemble(np.asarray(array, array.dtype.newbyteorder("=")), None)
 
 
-def _load(path: Path) -> bytes:
+def load_contents(path: Path) -> bytes:
+    """An image file's bytes. The errors leave it to the caller to name the file."""
     try:
         with path.open("rb") as file:
             head = file.read(SIGNATURE_BYTES)

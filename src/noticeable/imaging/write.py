@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from noticeable.imaging.formats import avif, jxl, jxl_encoder, png
-from noticeable.imaging.image import Colour, Image
+from noticeable.imaging.image import SRGB, Colour, Image
 from noticeable.imaging.samples import depth_of
 from noticeable.support.atomic import write_atomically
 from noticeable.support.errors import InputError
@@ -43,6 +43,11 @@ def encode_png(image: Image) -> bytes:
 def icc_profile(colour: Colour) -> bytes:
     """libjxl's profile for a colour. For HDR it has a `cicp` tag, and an SDR rendering for older programs."""
     return jxl.icc_profile(jxl_encoder.encode(Image(np.zeros((8, 8, 3), np.uint16), colour), 16, effort=1))
+
+
+def profile_to_embed(image: Image) -> bytes | None:
+    """For formats whose only colour tag is a profile. Without one, a file is sRGB."""
+    return image.profile or (None if image.colour == SRGB else icc_profile(image.colour))
 
 
 def _png_for_any_program(image: Image, bits: int) -> bytes:

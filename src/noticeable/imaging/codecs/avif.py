@@ -10,16 +10,20 @@ _SPEED = 6
 
 
 class Avif(Codec):
-    name = "avif"
+    name = extension = "avif"
     title = "AVIF"
     qualities = range(avif.LOSSLESS)
+    lossless_efforts = (_SPEED,)
     default_qualities = (66, 34, 13)
     longest_side = 32768
     depths = avif.DEPTHS
-    keeps_colour = keeps_alpha = True
+    keeps_hdr = keeps_alpha = True
 
     def describe(self) -> str:
         return f"{imagecodecs.avif_version()} with {avif.av1_versions()}: speed {_SPEED}, 4:4:4, full range"
 
     def _encode(self, image: Image, bits: int, quality: int) -> bytes:
         return avif.encode(image, bits, quality=quality, speed=_SPEED)
+
+    def _encode_lossless(self, image: Image, bits: int, effort: int) -> bytes:
+        return avif.encode(image, bits, speed=effort)

@@ -3,40 +3,44 @@
 import numbers
 from abc import ABC, abstractmethod
 
-from noticeable.imaging.image import SRGB, Image
+from noticeable.imaging.image import Image
 from noticeable.imaging.read import decode_image
 from noticeable.imaging.write import checked_depth
 from noticeable.support.errors import InputError
 
 
 class Codec(ABC):
-    """A lossy codec with one dial, a whole number. Encoding uses one thread and releases the GIL."""
+    """A codec with one dial, a whole number. Encoding uses one thread and releases the GIL."""
 
     name: str
     title: str
+    extension: str
     qualities: range
-    """The dial's settings, from the worst to the best."""
+    """The dial's settings, from the worst to the best. All are lossy."""
+    lossless_efforts: tuple[int, ...] = ()
+    """How hard its lossless mode can try: the usual effort, then any that is much slower."""
     default_qualities: tuple[int, ...] = ()
     """Barely visible, visible and obvious, on typical non-photographic content."""
     longest_side: int = 1 << 30
     depths: tuple[int, ...] = (8,)
-    keeps_colour: bool = False
-    """It can hold other colour than sRGB, HDR included."""
+    keeps_hdr: bool = False
     keeps_alpha: bool = False
 
     def encode(self, image: Image, quality: int, *, bits: int | None = None) -> bytes:
         """`bits` is the depth to encode at: by default, the image's own."""
         if not isinstance(quality, numbers.Integral) or quality not in self.qualities:
             raise InputError(f"{self.title} has no quality {quality!r}. Use {self.quality_range}.")
-        bits = checked_depth(image, bits)
-        if obstacle := self.obstacle(image, bits):
-            raise InputError(f"{self.title} cannot hold {obstacle}.")
-        return self._encode(image, bits, int(quality))
+        return self._encode(image, self._depth(image, bits), int(quality))
+
+    def encode_lossless(self, image: Image, effort: int, *, bits: int | None = None) -> bytes:
+        if effort not in self.lossless_efforts:
+            raise InputError(f"{self.title} has no lossless mode of effort {effort!r}.")
+        return self._encode_lossless(image, self._depth(image, bits), effort)
 
     def obstacle(self, image: Image, bits: int) -> str | None:
         """What would be lost or refused, if anything."""
-        if image.colour != SRGB and not self.keeps_colour:
-            return "HDR" if image.colour.is_hdr else "other colour than sRGB"
+        if image.colour.is_hdr and not self.keeps_hdr:
+            return "HDR"
         if bits not in self.depths:
             return f"{bits} bits"
         if image.alpha is not None and not self.keeps_alpha:
@@ -59,3 +63,13 @@ class Codec(ABC):
 
     @abstractmethod
     def _encode(self, image: Image, bits: int, quality: int) -> bytes: ...
+
+    def _encode_lossless(self, image: Image, bits: int, effort: int) -> bytes:
+        """For codecs with `lossless_efforts`."""
+        raise NotImplementedError
+
+    def _depth(self, image: Image, bits: int | None) -> int:
+        bits = checked_depth(image, bits)
+        if obstacle := self.obstacle(image, bits):
+            raise InputError(f"{self.title} cannot hold {obstacle}.")
+        return bits

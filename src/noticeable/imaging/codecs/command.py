@@ -46,11 +46,12 @@ class Commands(StrictModel):
 
 class CommandCodec(Codec):
     depths: tuple[int, ...] = DEPTHS
-    keeps_colour = True
+    keeps_hdr = True
 
     def __init__(self, name: str, commands: Commands, *, title: str = "", folder: Path | None = None) -> None:
         """The commands run in `folder`."""
         self.name, self.title, self.commands, self._folder = name, title or name, commands, folder
+        self.extension = commands.extension
         worst, best = commands.qualities
         self.qualities = range(worst, best + 1) if worst <= best else range(worst, best - 1, -1)
 

@@ -3,13 +3,16 @@
 import imagecodecs
 
 from noticeable.imaging.codecs.base import Codec
+from noticeable.imaging.formats import embed
 from noticeable.imaging.image import Image
 from noticeable.imaging.samples import round_to_uint8
+from noticeable.imaging.write import profile_to_embed
 
 
 class Jpeg(Codec):
     name = "jpeg"
     title = "JPEG"
+    extension = "jpg"
     qualities = range(1, 101)
     default_qualities = (90, 48, 18)
     longest_side = 65500
@@ -29,4 +32,4 @@ class Jpeg(Codec):
             smoothing=False,
             lossless=False,
         )
-        return bytes(encoded)
+        return embed.in_jpeg(bytes(encoded), profile_to_embed(image))

@@ -8,6 +8,7 @@ import imagecodecs
 import numpy as np
 
 from noticeable.imaging.assemble import assemble
+from noticeable.imaging.formats import embed
 from noticeable.imaging.formats.native import fields, load_library, unusable_library
 from noticeable.imaging.image import Image, Primaries, Samples
 from noticeable.imaging.limits import check_size, check_still
@@ -83,7 +84,7 @@ def encode(image: Image, bits: int, *, quality: int = LOSSLESS, speed: int = 6) 
     """4:4:4 at full range. Alpha is always lossless."""
     if bits not in DEPTHS:
         raise InputError(f"AVIF holds 8, 10 or 12 bits, not {bits}. Use fewer, or PNG or JPEG XL.")
-    primaries, transfer = to_cicp(image.colour)
+    primaries, transfer = (CICP_UNSPECIFIED, CICP_UNSPECIFIED) if image.profile else to_cicp(image.colour)
     usual_matrix = _BT2020_MATRIX if image.colour.primaries is Primaries.BT2020 else _BT601_MATRIX
     encoded = imagecodecs.avif_encode(
         quantise(image.samples, bits),
@@ -97,7 +98,7 @@ def encode(image: Image, bits: int, *, quality: int = LOSSLESS, speed: int = 6) 
         matrix=_NO_MATRIX if quality == LOSSLESS else usual_matrix,
         numthreads=1,
     )
-    return bytes(encoded)
+    return embed.in_avif(bytes(encoded), image.profile)
 
 
 def av1_versions() -> str:

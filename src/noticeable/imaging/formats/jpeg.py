@@ -11,6 +11,7 @@ import imagecodecs
 import numpy as np
 
 from noticeable.imaging.assemble import assemble
+from noticeable.imaging.formats.embed import JPEG_ICC_PREFIX
 from noticeable.imaging.formats.orientation import exif_orientation, upright
 from noticeable.imaging.image import Image, Samples
 from noticeable.imaging.limits import check_size
@@ -22,7 +23,6 @@ _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 _END, _APP1, _APP2, _APP11 = 0xD9, 0xE1, 0xE2, 0xEB
 _ARITHMETIC_FRAMES = (0xC9, 0xCA, 0xCB)
 _FRAMES = (0xC0, 0xC1, 0xC2, 0xC3, *_ARITHMETIC_FRAMES)
-_ICC_PREFIX = b"ICC_PROFILE\0"
 
 
 def decode(data: bytes) -> Image:
@@ -74,7 +74,9 @@ def _check_complete(data: bytes, end: int, samples: Samples) -> None:
 
 def _profile(segments: list[bytes]) -> bytes | None:
     """A long profile is split over segments, each starting with its number and the count."""
-    parts = sorted({body.removeprefix(_ICC_PREFIX) for body in segments if body.startswith(_ICC_PREFIX)})
+    parts = sorted(
+        {body.removeprefix(JPEG_ICC_PREFIX) for body in segments if body.startswith(JPEG_ICC_PREFIX)}
+    )
     if [tuple(part[:2]) for part in parts] != [(n + 1, len(parts)) for n in range(len(parts))]:
         raise ValueError("the parts of its ICC profile do not add up")
     return b"".join(part[2:] for part in parts) or None

@@ -58,10 +58,13 @@ def decode(data: bytes) -> Image:
     with _past_the_header(data) as (decoder, info):
         tag = _colour_tag(decoder, info)
         samples = _read_pixels(decoder, info, _sample_type(decoder, info))
-    if samples.dtype == np.uint16 and (bits := max(info.bits, info.alpha_bits)) in (8, 10, 12):
+    bits = max(info.bits, info.alpha_bits)
+    if bits not in (8, 10, 12):
+        return assemble(samples, tag)
+    if samples.dtype == np.uint16:
         # Asked for 8 bits, libjxl dithers, in a pattern that changes with its version and moves scores.
         samples = at_depth(samples, bits)
-    return assemble(samples, tag)
+    return assemble(samples, tag, bits=bits)
 
 
 def icc_profile(data: bytes) -> bytes:

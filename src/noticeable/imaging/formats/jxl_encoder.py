@@ -1,7 +1,7 @@
 """Writing JPEG XL, through libjxl itself: on Python 3.11 its binding would tag HDR as linear BT.709."""
 
 import ctypes
-from ctypes import c_float, c_int, c_int64, c_size_t, c_void_p
+from ctypes import c_char_p, c_float, c_int, c_int64, c_size_t, c_void_p
 from functools import cache
 
 from noticeable.imaging.formats.jxl_types import DATA_TYPES, BasicInfo, ColourEncoding, PixelFormat
@@ -30,6 +30,7 @@ def _libjxl() -> ctypes.CDLL:
             "JxlEncoderInitBasicInfo": (None, [c_void_p]),
             "JxlEncoderSetBasicInfo": (c_int, [c_void_p, c_void_p]),
             "JxlEncoderSetColorEncoding": (c_int, [c_void_p, c_void_p]),
+            "JxlEncoderSetICCProfile": (c_int, [c_void_p, c_char_p, c_size_t]),
             "JxlEncoderFrameSettingsCreate": (c_void_p, [c_void_p, c_void_p]),
             "JxlEncoderFrameSettingsSetOption": (c_int, [c_void_p, c_int, c_int64]),
             "JxlEncoderDistanceFromQuality": (c_float, [c_float]),
@@ -71,6 +72,10 @@ def _describe(encoder: int, image: Image, bits: int, lossless: bool) -> None:
     if image.alpha is not None:
         info.extra_channels, info.alpha_bits = 1, bits
     _check(library.JxlEncoderSetBasicInfo(encoder, ctypes.byref(info)))
+    if image.profile:
+        if library.JxlEncoderSetICCProfile(encoder, image.profile, len(image.profile)) != _SUCCESS:
+            raise RuntimeError("libjxl does not accept the ICC profile")
+        return
     colour = ColourEncoding(
         white_point=_D65,
         primaries=_PRIMARIES[image.colour.primaries],

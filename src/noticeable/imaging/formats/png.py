@@ -36,25 +36,40 @@ def decode(data: bytes) -> Image:
     check_size(*struct.unpack_from(">II", chunks[b"IHDR"]))
     check_still(int.from_bytes(chunks.get(b"acTL", b"")[:4]))
     samples = imagecodecs.png_decode(b"".join(essential))
+    bits = None
     if chunks.get(b"cICP", b"")[3:] == b"\0":
-        samples = _from_narrow_range(samples)
-    return assemble(upright(samples, exif_orientation(chunks.get(b"eXIf"))), _colour_tag(chunks))
+        samples, bits = _from_narrow_range(samples), 8 * samples.itemsize
+    return assemble(upright(samples, exif_orientation(chunks.get(b"eXIf"))), _colour_tag(chunks), bits=bits)
 
 
 def encode(image: Image, bits: int, *, profile: bytes | None = None) -> bytes:
     """Always tagged, so that no program has to guess. Ten and twelve bits are stretched to sixteen."""
     samples = at_depth(image.samples, bits)
     plain = bytes(imagecodecs.png_encode(samples, level=2, strategy=0, filter=imagecodecs.PNG.FILTER.SUB))
-    tags = {b"sRGB": b"\0"} if image.colour == SRGB else {b"cICP": bytes([*to_cicp(image.colour), 0, 1])}
-    if profile and image.colour != SRGB:
-        tags[b"iCCP"] = b"ICC profile\0\0" + zlib.compress(profile)
+    tags = colour_chunks(image, profile) or {b"sRGB": b"\0"}
     if bits not in (8, 16):
         tags[b"sBIT"] = bytes([bits] * samples.shape[2])
-    chunks = (
+    return plain[:_END_OF_HEADER] + joined(tags) + plain[_END_OF_HEADER:]
+
+
+def colour_chunks(image: Image, profile: bytes | None) -> dict[bytes, bytes]:
+    """None for sRGB. `profile` stands for the image's colour, in programs that do not know `cICP`."""
+    chunks = {} if image.colour == SRGB else {b"cICP": bytes([*to_cicp(image.colour), 0, 1])}
+    if embedded := image.profile or (chunks and profile):
+        chunks[b"iCCP"] = b"ICC profile\0\0" + zlib.compress(embedded)
+    return chunks
+
+
+def joined(chunks: dict[bytes, bytes]) -> bytes:
+    return b"".join(
         len(body).to_bytes(4) + name + body + zlib.crc32(name + body).to_bytes(4)
-        for name, body in tags.items()
+        for name, body in chunks.items()
     )
-    return b"".join([plain[:_END_OF_HEADER], *chunks, plain[_END_OF_HEADER:]])
+
+
+def pixel_stream(data: bytes) -> bytes:
+    """The file's rows, inflated but still filtered."""
+    return zlib.decompress(b"".join(whole[8:-4] for name, whole in _walk(data) if name == b"IDAT"))
 
 
 def _walk(data: bytes) -> Iterator[tuple[bytes, memoryview]]:

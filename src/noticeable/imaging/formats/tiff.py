@@ -40,7 +40,9 @@ def decode(data: bytes) -> Image:
         planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]
         stored = np.moveaxis(planes, 0, 2).reshape(page.imagelength, page.imagewidth, -1)
         samples = upright(_samples(page, stored), page.tags.valueof(ORIENTATION_TAG, 1))
-        return assemble(samples, page.iccprofile or None, cmyk=page.photometric == PHOTOMETRIC.SEPARATED)
+        is_cmyk = page.photometric == PHOTOMETRIC.SEPARATED
+        bits = 8 if stored.dtype == np.uint8 and samples.dtype.kind == "f" else None
+        return assemble(samples, page.iccprofile or None, cmyk=is_cmyk, bits=bits)
 
 
 def _only_page(file: TiffFile) -> TiffPage:
