@@ -1,15 +1,23 @@
 import math
 
+import numpy as np
+import pytest
+import skimage.data
 from hypothesis import given
 from hypothesis import strategies as st
 
+from noticeable.corpus.guess import LOG_SIZE, Guess, Guesser
 from noticeable.corpus.search import SettingSearch
+from noticeable.imaging.codecs import CODECS
+from noticeable.imaging.read import from_array
+from noticeable.metrics.registry import get_metric
 
 
-@given(st.lists(st.floats(0.01, 10), min_size=2, max_size=100), st.floats(-10, 600))
-def test_finds_the_nearest_setting_of_any_rising_measure(rises, target):
+@given(st.lists(st.floats(0.01, 10), min_size=2, max_size=100), st.floats(-10, 600), st.booleans())
+def test_finds_the_nearest_setting_of_any_rising_measure_however_wrong_the_guess(rises, target, guessing):
     values = [sum(rises[: index + 1]) for index in range(len(rises))]
-    found = SettingSearch(values.__getitem__, range(len(values))).nearest(target)
+    guess = Guess(np.linspace(0, 50, len(values)), np.eye(len(values)) + 1) if guessing else None
+    found = SettingSearch(values.__getitem__, range(len(values)), guess).nearest(target)
     assert abs(values[found] - target) == min(abs(value - target) for value in values)
 
 
@@ -24,3 +32,35 @@ def test_ends_on_a_flat_or_uneven_measure():
     assert SettingSearch(lambda setting: 100.0, range(1, 101)).nearest(50) == 1
     uneven = [setting + (4 if setting % 2 else 0) for setting in range(101)]
     assert abs(uneven[SettingSearch(uneven.__getitem__, range(101)).nearest(50)] - 50) <= 3
+
+
+def test_stops_in_the_window():
+    measured = []
+    search = SettingSearch(lambda setting: measured.append(setting) or setting, range(101))
+    while search.step(49, 2):
+        pass
+    assert measured == [50]
+
+
+@pytest.mark.parametrize("name", ["jpeg", "webp", "avif", "jxl"])
+def test_the_guess_holds_on_images_that_it_was_not_fitted_to(name):
+    codec, for_scores, for_sizes = CODECS[name], [], []
+    for pixels in (skimage.data.astronaut(), skimage.data.coffee(), skimage.data.chelsea()):
+        image = from_array(pixels[60:252, 120:312])
+        guesser, score = Guesser.of(image), get_metric("ssimulacra2").scorer(image, threads=1)
+
+        def scored(quality, image=image, score=score):
+            for_scores.append(quality)
+            return score(codec.decode(codec.encode(image, quality), image))
+
+        def sized(quality, image=image):
+            for_sizes.append(quality)
+            return math.log(len(codec.encode(image, quality)))
+
+        for target in (66, 81):
+            search = SettingSearch(scored, codec.qualities, guesser.guess(codec, "ssimulacra2"))
+            while search.step(target, 2):
+                pass
+        SettingSearch(sized, codec.qualities, guesser.guess(codec, LOG_SIZE)).nearest(math.log(5000))
+    assert len(for_scores) / 6 <= 2.5
+    assert len(for_sizes) / 3 <= 4.5

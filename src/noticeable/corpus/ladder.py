@@ -9,6 +9,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from noticeable.corpus.frames import Frame, ImageSettings, as_shown, frame_of
+from noticeable.corpus.guess import LOG_SIZE, Guesser
 from noticeable.corpus.search import SettingSearch
 from noticeable.imaging.codecs import Codec
 from noticeable.imaging.image import Image
@@ -103,12 +104,14 @@ class Ladder:
     ) -> Callable[[float], int]:
         if self.by == "quality":
             return round
+        settings = self.codec.qualities
+        guess = Guesser.of(original).guess(self.codec, LOG_SIZE if self.by == "bpp" else self.by)
         if self.by == "bpp":
             # The logarithm of the size is close to straight in the quality, which the search likes.
-            by_size = SettingSearch(lambda quality: math.log(len(encoded(quality))), self.codec.qualities)
+            by_size = SettingSearch(lambda quality: math.log(len(encoded(quality))), settings, guess)
             return lambda bpp: by_size.nearest(math.log(bpp * original.width * original.height / 8))
         metric = get_metric(self.by)
         score = metric.scorer(original, threads=1, viewing=self.viewing)
         sign = 1 if metric.higher_is_better else -1
-        by_score = SettingSearch(lambda quality: sign * score(decoded(quality)), self.codec.qualities)
+        by_score = SettingSearch(lambda quality: sign * score(decoded(quality)), settings, guess)
         return lambda target: by_score.nearest(sign * target)

@@ -1,33 +1,69 @@
-"""The search for the encoder setting that comes nearest a target."""
+"""The search for an encoder setting: the one nearest a target, or the lowest that reaches it."""
 
+import math
 from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from noticeable.corpus.guess import Guess
+
+# A guess that has missed this often does not know the image, and halving takes over.
+_MOST_GUESSES = 5
 
 
 class SettingSearch:
-    """Searches a row of settings for a measure that mostly rises along it, and measures each one once."""
+    """Searches a row of settings for a measure that mostly rises along it, and measures each one once.
 
-    def __init__(self, measure: Callable[[int], float], settings: Sequence[int]) -> None:
-        self._measure, self._settings = measure, settings
+    A `guess` only chooses what to measure next. Every answer rests on measurements.
+    """
+
+    def __init__(
+        self, measure: Callable[[int], float], settings: Sequence[int], guess: Guess | None = None
+    ) -> None:
+        self._measure, self._settings, self._guess = measure, settings, guess
         # By place in the row.
         self._seen: dict[int, float] = {}
+        # By target: how wide its bracket was before each step.
+        self._gaps: dict[float, list[int]] = {}
 
     def nearest(self, target: float) -> int:
         """The best setting tried by the time that two neighbours enclose the target, or the row ends."""
-        previous_gap = None
-        while True:
-            below, above = self._bracket(target)
-            gap = above - below
-            if gap <= 1:
-                best = min(self._seen, key=lambda place: (abs(self._seen[place] - target), place))
-                return self._settings[best]
-            share = 0.5
+        while self.step(target):
+            pass
+        best = min(self._seen, key=lambda place: (abs(self._seen[place] - target), place))
+        return self._settings[best]
+
+    def step(self, target: float, window: float = 0) -> bool:
+        """Measure one more setting on the way to `target`, unless the search is settled."""
+        if self.is_settled(target, window):
+            return False
+        below, above = self._bracket(target)
+        gaps = self._gaps.setdefault(target, [])
+        if self._guess and len(gaps) < _MOST_GUESSES:
+            merit = self._guess.merit(self._seen, target, window)
+            place = below + 1 + int(np.argmax(merit[below + 1 : above]))
+        else:
             # Interpolation creeps along a curved measure, so halve whenever it has not.
-            shrinking = previous_gap is None or 2 * gap <= previous_gap
-            if shrinking and below in self._seen and above in self._seen:
-                share = (target - self._seen[below]) / (self._seen[above] - self._seen[below])
-            place = min(max(below + round(share * gap), below + 1), above - 1)
-            self._seen[place] = self._measure(self._settings[place])
-            previous_gap = gap
+            shrinking = not gaps or 2 * (above - below) <= gaps[-1]
+            share = self._share(below, above, target + window / 2) if shrinking else 0.5
+            place = min(max(below + round(share * (above - below)), below + 1), above - 1)
+        gaps.append(above - below)
+        self._seen[place] = self._measure(self._settings[place])
+        return True
+
+    def is_settled(self, target: float, window: float = 0) -> bool:
+        """Whether the lowest setting to reach `target` passes it by under `window`, or has none below."""
+        below, above = self._bracket(target)
+        return above - below <= 1 or self._seen.get(above, math.inf) < target + window
+
+    def last_miss(self, target: float) -> int | None:
+        """The setting that fell short, above which the search would go on."""
+        below, _ = self._bracket(target)
+        return self._settings[below] if below >= 0 else None
+
+    def _share(self, below: int, above: int, aim: float) -> float:
+        rise = self._seen.get(above, math.inf) - self._seen.get(below, -math.inf)
+        return (aim - self._seen[below]) / rise if math.isfinite(rise) else 0.5
 
     def _bracket(self, target: float) -> tuple[int, int]:
         reached = (place for place, value in self._seen.items() if value >= target)
