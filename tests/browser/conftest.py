@@ -1,8 +1,10 @@
+import shutil
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from browser.driver import ScriptedObserver, Server, launch_chromium
-from builders import edit_settings
+from builders import edit_settings, picture, save_picture
 from playwright.sync_api import sync_playwright
 
 
@@ -20,12 +22,41 @@ def chromium(playwright):
 
 
 @pytest.fixture
-def serve(study):
-    """Serves `study` with these question settings, and without training unless they ask for it."""
+def real_screen(playwright):
+    """Launches a browser whose screen really has this ratio. Emulation lays the page out differently."""
+    browsers = []
+
+    def launch(ratio):
+        browsers.append(launch_chromium(playwright, f"--force-device-scale-factor={ratio}"))
+        return browsers[-1]
+
+    yield launch
+    for browser in browsers:
+        browser.close()
+
+
+@pytest.fixture(scope="session")
+def one_image(tmp_path_factory):
+    """Fixed designs grow with the number of images."""
+    folder = tmp_path_factory.mktemp("one-image")
+    save_picture(folder / "one.png", picture(0, 160, 120))
+    return folder
+
+
+@pytest.fixture
+def small_study(one_image, _prepare_once, tmp_path):
+    return lambda settings: Path(shutil.copytree(_prepare_once(one_image, settings), tmp_path / "small"))
+
+
+@pytest.fixture
+def serve(request):
+    """Serves a study, by default `study`, with these changes by section, and by default no training."""
     with ExitStack() as cleanup:
 
-        def start(**questions):
-            edit_settings(study, "questions", **{"training": 0, **questions})
+        def start(study=None, questions=None, **sections):
+            study = study or request.getfixturevalue("study")
+            for section, values in {"questions": {"training": 0} | (questions or {}), **sections}.items():
+                edit_settings(study, section, **values)
             server = Server(study)
             cleanup.callback(server.kill)
             return server
@@ -35,7 +66,10 @@ def serve(study):
 
 @pytest.fixture
 def visit(chromium):
-    """Opens a server's page in a new profile. A script error or a breach of its policy fails the test."""
+    """Opens a server's page in a new profile. A script error or a breach of its policy fails the test.
+
+    With `hz`, the page's frames come from `frames.js` at that rate.
+    """
     errors = []
 
     def note_breach(message):
@@ -44,11 +78,13 @@ def visit(chromium):
 
     with ExitStack() as cleanup:
 
-        def open_page(server, browser=chromium, **device):
+        def open_page(server, browser=chromium, *, at="", hz=None, **device):
             page = cleanup.enter_context(browser.new_context(**device)).new_page()
             page.on("pageerror", lambda error: errors.append(error))
             page.on("console", note_breach)
-            page.goto(server.url)
+            if hz:
+                page.add_init_script(f"({Path(__file__).with_name('frames.js').read_text()})({hz})")
+            page.goto(server.url + at)
             return ScriptedObserver(page)
 
         yield open_page

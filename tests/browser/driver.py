@@ -10,14 +10,26 @@ from urllib.parse import urlsplit
 
 import httpx
 import numpy as np
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from noticeable.study.answers import responses_table
 from noticeable.study.folder import Study
+from noticeable.study.responses import responses_table
 
 SIDES = ("left", "right")
 KEYS = {"left": "ArrowLeft", "right": "ArrowRight", "tie": "ArrowDown"}
+PHONE = {
+    "viewport": {"width": 360, "height": 700},
+    "device_scale_factor": 2,
+    "has_touch": True,
+    "is_mobile": True,
+}
+_NEXT_SCREEN = """() => {
+  const { inert, dataset } = document.getElementById("trial");
+  if (inert) return document.querySelector(".screen:not([hidden])")?.id;
+  return dataset.trial !== window.answered && dataset.protocol;
+}"""
 
 expect.set_options(timeout=30_000)
 
@@ -33,6 +45,15 @@ def launch_chromium(playwright, *flags):
 
 def decode(png):
     return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
+
+
+def find(patch, pixels):
+    """The row and column at which `pixels` holds exactly `patch`."""
+    height, width = patch.shape[:2]
+    for row, column in np.argwhere((pixels == patch[0, 0]).all(axis=2)):
+        if np.array_equal(pixels[row : row + height, column : column + width], patch):
+            return int(row), int(column)
+    pytest.fail(f"no exact copy of the {width}×{height} pixels")
 
 
 class Server:
@@ -56,9 +77,19 @@ class Server:
         self._process.kill()
         self._process.communicate()
 
+    def served(self, path):
+        return httpx.get(f"{self.url}api/{path}", timeout=60, trust_env=False).raise_for_status().content
+
     def frame(self, trial, layer):
-        reply = httpx.get(f"{self.url}api/trials/{trial}/images/{layer}", timeout=60, trust_env=False)
-        return decode(reply.raise_for_status().content)
+        return decode(self.served(f"trials/{trial}/images/{layer}"))
+
+    def error(self, trial, layer):
+        """How far that image really is from the original."""
+        return np.abs(self.frame(trial, layer).astype(int) - self.frame(trial, "original")).mean()
+
+    def sides_by_error(self, trial):
+        """The closer side, and the more distorted."""
+        return sorted(SIDES, key=lambda side: self.error(trial, side))
 
     def responses(self):
         """Read from the study's database, which is quicker than asking for a report."""
@@ -87,8 +118,8 @@ class ScriptedObserver:
     def pane(self, side):
         return self.page.locator(f"[data-pane={side}]")
 
-    def frame_boxes(self):
-        return {side: self.pane(side).locator(".frame").bounding_box() for side in SIDES}
+    def frame_boxes(self, panes=SIDES):
+        return {pane: self.pane(pane).locator(".frame").bounding_box() for pane in panes}
 
     def middle_of(self, side):
         box = self.frame_boxes()[side]
@@ -107,24 +138,75 @@ class ScriptedObserver:
         """Straight from the browser: Playwright's own would undo `set_screen`."""
         return decode(base64.b64decode(self.devtools.send("Page.captureScreenshot")["data"]))
 
-    def begin(self):
-        """From the first screen to the first pair, leaving the viewing conditions as they are."""
-        self.page.locator("#welcome .primary:visible").click()
-        self.button("Save and begin").click()
-        self.wait_until_answerable()
+    def shown(self, panes=SIDES, margin=0):
+        """Each pane's pixels on the screen, with `margin` more all round."""
+        screen, ratio = self.screenshot(), self.page.evaluate("devicePixelRatio")
+        parts = {}
+        for pane, box in self.frame_boxes(panes).items():
+            x, y, width, height = (round(box[key] * ratio) for key in ("x", "y", "width", "height"))
+            parts[pane] = screen[y - margin : y + height + margin, x - margin : x + width + margin]
+        return parts
 
-    def wait_until_answerable(self):
-        expect(self.page.locator("[data-action=tie]")).to_be_enabled()
+    def go_on(self, screen):
+        """Takes that screen's main way on."""
+        self.page.locator(f"#{screen} .primary:visible").click()
+        expect(self.page.locator(f"#{screen}")).to_be_hidden()
+
+    def begin(self, *screens):
+        """From the first screen to the first trial, through any `screens` after the viewing conditions."""
+        for screen in ("welcome", "viewing", *screens, "briefing"):
+            self.go_on(screen)
+        expect(self.page.locator("#trial[data-trial]:not([inert])")).to_be_attached()
+
+    def join(self):
+        """A crowd's way from the first screen to beyond the viewing conditions."""
+        self.go_on("welcome")
+        self.button("I agree").click()
+        self.describe_seat()
+
+    def describe_seat(self):
+        self.page.get_by_label("Your distance").fill("55")
+        self.page.get_by_label("Light in the room").select_option("dim")
+        self.page.get_by_label("Hold a bank card").fill("5")
+        self.go_on("viewing")
+
+    def step(self, count, periods=1):
+        """Holds the frames of a page opened with `hz`, and draws this many. Gives the layers in each."""
+        return self.page.evaluate("(both) => screenFrames.step(...both)", [count, periods])
+
+    def release_frames(self):
+        self.page.evaluate("screenFrames.release()")
+
+    def next_screen(self):
+        """Waits for an unanswered trial, or a screen, and gives its protocol or id."""
+        return self.page.wait_for_function(_NEXT_SCREEN).json_value()
+
+    def look_at_original(self):
+        self.page.keyboard.down("Space")
+        expect(self.page.locator("[data-showing=original]").first).to_be_attached()
+        self.page.keyboard.up("Space")
+
+    def press(self, action, *, how="click"):
+        """Works a trial's button by "click", "tap" or "key", and gives the id of the trial."""
+        self.wait_until_answerable(action)
+        trial = self.page.evaluate("window.answered = document.getElementById('trial').dataset.trial")
+        if how == "key":
+            self.page.keyboard.press(KEYS.get(action, str(action)))
+        else:
+            getattr(self.page.locator(f"[data-action='{action}']"), how)(force=True)
+        return trial
+
+    def wait_until_answerable(self, action="tie"):
+        # `expect` would look only twice a second.
+        enabled = f"#trial:not([inert]) [data-action='{action}'][aria-disabled=false]"
+        self.page.wait_for_function("(enabled) => document.querySelector(enabled)", arg=enabled)
 
     def wait_for_trial_after(self, trial):
         expect(self.page.locator("#trial")).not_to_have_attribute("data-trial", trial)
 
     def answer(self, choice):
         """Answers by key, and gives the id of the trial."""
-        self.wait_until_answerable()
-        trial = self.trial
-        self.page.keyboard.press(KEYS[choice])
-        return trial
+        return self.press(choice, how="key")
 
     def expect_progress(self, text):
         expect(self.page.locator("header .progress-text")).to_contain_text(text)

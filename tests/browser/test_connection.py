@@ -63,9 +63,25 @@ def test_a_pair_waits_for_its_images(server, visit):
     assert observer.trial is None
 
     observer.page.unroute("**/images/right")
+    observer.go_on("briefing")
     observer.answer("tie")
     observer.expect_progress("1 of")
     assert list(server.responses()["better"]) == ["tie"]
+
+
+def test_an_answer_is_sent_again_after_a_full_disk_and_a_reload(server, visit):
+    observer = visit(server)
+    observer.begin()
+    full = {"detail": "The server cannot store anything at the moment."}
+    observer.page.route("**/answer", lambda route: route.fulfill(status=503, json=full))
+    answered = observer.answer("left")
+    expect(observer.warning).to_contain_text(f"1 answer not saved yet. {full['detail']}")
+    observer.page.reload()
+    expect(observer.warning).to_contain_text("1 answer not saved yet")
+
+    observer.page.unroute("**/answer")
+    observer.expect_progress("1 of")
+    assert server.responses()[["trial", "better"]].to_numpy().tolist() == [[answered, "a"]]
 
 
 def test_the_observer_hears_of_a_refused_answer(server, visit):
@@ -74,6 +90,6 @@ def test_the_observer_hears_of_a_refused_answer(server, visit):
     route = f"{server.url}api/trials/{observer.trial}/answer"
     httpx.post(route, json={"choice": "left"}, trust_env=False).raise_for_status()
     observer.answer("right")
-    expect(observer.warning).to_contain_text("was not saved. This pair already has another answer")
+    expect(observer.warning).to_contain_text("was not saved. This trial already has another answer")
     observer.answer("tie")
     expect(observer.warning).to_be_empty()

@@ -1,9 +1,9 @@
 """Keys, mouse and touch."""
 
 import pytest
+from browser.driver import PHONE
 from playwright.sync_api import expect
 
-PHONE = {"viewport": {"width": 390, "height": 750}, "device_scale_factor": 2, "has_touch": True}
 # In the page, so that no load on the machine can put time between the presses.
 PRESS_AGAIN_ON_THE_NEXT_PAIR = """() => new MutationObserver((_, watcher) => {
   watcher.disconnect();
@@ -53,6 +53,7 @@ def test_holding_shows_the_original_until_release_or_loss_of_focus(server, visit
 def test_an_unseen_pair_cannot_be_answered(server, visit):
     observer = visit(server)
     observer.begin()
+    observer.wait_until_answerable()
     keyboard = observer.page.keyboard
 
     observer.page.evaluate(PRESS_AGAIN_ON_THE_NEXT_PAIR)
@@ -76,7 +77,7 @@ def test_an_unseen_pair_cannot_be_answered(server, visit):
 
 
 def test_a_phone_stacks_the_pictures_and_takes_touches(server, visit):
-    observer = visit(server, is_mobile=True, **PHONE)
+    observer = visit(server, **PHONE)
     observer.begin()
     top, bottom = observer.frame_boxes().values()
     assert top["x"] == bottom["x"]

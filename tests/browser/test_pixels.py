@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from browser.driver import SIDES, Server, launch_chromium
+from browser.driver import SIDES, Server, find
 from builders import picture, save_picture
 from playwright.sync_api import expect
 
@@ -23,38 +23,9 @@ def server(tmp_path_factory):
     running.kill()
 
 
-@pytest.fixture
-def real_screen(playwright):
-    """Launches a browser whose screen really has this ratio. Emulation lays the page out differently."""
-    browsers = []
-
-    def launch(ratio):
-        browsers.append(launch_chromium(playwright, f"--force-device-scale-factor={ratio}"))
-        return browsers[-1]
-
-    yield launch
-    for browser in browsers:
-        browser.close()
-
-
-def find(patch, pixels):
-    """The row and column at which `pixels` holds exactly `patch`."""
-    height, width = patch.shape[:2]
-    for row, column in np.argwhere((pixels == patch[0, 0]).all(axis=2)):
-        if np.array_equal(pixels[row : row + height, column : column + width], patch):
-            return int(row), int(column)
-    pytest.fail(f"no exact copy of the {width}×{height} pixels")
-
-
 def shown(observer, ratio, margin):
-    """Each side's pixels on the screen, with `margin` more all round."""
     assert observer.page.evaluate("devicePixelRatio") == pytest.approx(ratio)
-    screen = observer.screenshot()
-    parts = {}
-    for side, box in observer.frame_boxes().items():
-        x, y, width, height = (round(box[key] * ratio) for key in ("x", "y", "width", "height"))
-        parts[side] = screen[y - margin : y + height + margin, x - margin : x + width + margin]
-    return parts
+    return observer.shown(margin=margin)
 
 
 def locate_layers(observer, server, locate):

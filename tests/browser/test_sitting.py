@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 
 def test_undo_asks_again_and_keeps_both_answers(serve, visit):
-    server = serve(answers_per_reference=1)
+    server = serve(questions={"answers_per_reference": 1})
     observer = visit(server)
     observer.begin()
     expect(observer.button("Undo")).to_be_disabled()
@@ -19,7 +19,7 @@ def test_undo_asks_again_and_keeps_both_answers(serve, visit):
         observer.answer("tie")
     observer.button("Undo the last answer").click()
     observer.answer("left")
-    expect(observer.heading("That was the last pair")).to_be_visible()
+    expect(observer.heading("That was the last one")).to_be_visible()
 
     responses = server.responses()
     assert list(responses["better"]) == ["a", "b", "tie", "tie", "tie", "a"]
@@ -36,7 +36,8 @@ def test_a_reload_resumes_and_another_day_remembers(serve, visit):
     page.get_by_label("Your distance").fill("62.5")
     page.get_by_label("Light in the room").select_option("dim")
     page.get_by_label("Hold a bank card").fill("4")
-    observer.button("Save and begin").click()
+    observer.go_on("viewing")
+    observer.go_on("briefing")
     observer.wait_for_trial_after(observer.answer("left"))
     unanswered = observer.trial
     page.reload()
@@ -64,10 +65,11 @@ def test_a_reload_resumes_and_another_day_remembers(serve, visit):
 
 
 def test_breaks_come_after_judging_time_and_pauses_take_no_answers(serve, visit):
-    server = serve(break_after_minutes=6)
+    server = serve(questions={"break_after_minutes": 6})
     observer = visit(server)
     page = observer.page
     observer.begin()
+    observer.wait_until_answerable()
     start = page.evaluate("Date.now()")
 
     def answer_at(minutes):

@@ -32,7 +32,7 @@ def practise(observer, server, *, pick_original):
     expect(observer.heading("Correct" if pick_original else "Not quite")).to_be_visible()
     expect(observer.pane(undamaged).get_by_text("✓ Undamaged")).to_be_visible()
     expect(observer.pane(damaged).get_by_text("✗ Damaged")).to_be_visible()
-    observer.button("Next pair").click()
+    observer.button("Next").click()
 
 
 def test_from_run_to_the_report(server, folder, visit, command):
@@ -47,9 +47,9 @@ def test_from_run_to_the_report(server, folder, visit, command):
     clicked = {}
     for choice in CHOICES:
         observer.wait_until_answerable()
-        clicked[observer.trial] = choice, observer.screenshot(), observer.frame_boxes()
+        clicked[observer.trial] = choice, observer.shown()
         observer.button(BUTTONS[choice]).click()
-    expect(observer.heading("That was the last pair")).to_be_visible()
+    expect(observer.heading("That was the last one")).to_be_visible()
     page.get_by_role("link", name="Open the report").click(timeout=120_000)
     expect(page.locator("body")).to_contain_text("SSIMULACRA 2")
 
@@ -59,12 +59,11 @@ def test_from_run_to_the_report(server, folder, visit, command):
     assert list(responses["kind"][:2]) == ["training"] * 2
     assert list(responses["trial"][2:]) == list(clicked)
     for row in responses[2:].itertuples():
-        choice, screen, boxes = clicked[row.trial]
+        choice, shown = clicked[row.trial]
         assert row.input == "mouse"
         if choice == "tie":
             assert row.better == "tie"
             continue
         # The pixels on the side that was clicked are those of the condition stored as better.
         better = decode((folder / paths[row.reference, getattr(row, row.better)]).read_bytes())
-        x, y = round(boxes[choice]["x"]), round(boxes[choice]["y"])
-        assert np.array_equal(screen[y : y + better.shape[0], x : x + better.shape[1]], better)
+        assert np.array_equal(shown[choice], better)

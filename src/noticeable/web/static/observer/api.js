@@ -5,6 +5,8 @@ import { delay } from "./dom.js";
 const TIMEOUT_MS = 15_000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
+const NO_CONTENT = 204;
+const TOO_MANY_REQUESTS = 429;
 
 /** The server understood and said no, so asking again would not help. */
 export class Refusal extends Error {
@@ -26,7 +28,7 @@ async function attempt(url, body) {
   const sending = { method: "POST", headers: { "Content-Type": "application/json" } };
   const options = body === undefined ? {} : { ...sending, body: JSON.stringify(body) };
   const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
-  const isJson = response.headers.get("Content-Type")?.includes("json");
+  const isJson = response.status !== NO_CONTENT && response.headers.get("Content-Type")?.includes("json");
   const reply = await (isJson ? response.json() : response.arrayBuffer());
   return { status: response.status, reply };
 }
@@ -38,7 +40,7 @@ export async function request(url, body) {
     const reason = status
       ? (reply.detail ?? `The server gave error ${status}.`)
       : "The server does not reply.";
-    if (status < 500) {
+    if (status < 500 && status !== TOO_MANY_REQUESTS) {
       if (troubles.delete(thisRequest)) onTrouble([...troubles.values()][0]);
       if (status >= 400) throw new Refusal(status, reason);
       return reply;
@@ -50,7 +52,9 @@ export async function request(url, body) {
 }
 
 export const getStudy = () => request("/api/study");
-export const startSession = (viewing) => request("/api/sessions", { viewing });
+export const startSession = (arrival) => request("/api/sessions", arrival);
+export const getDisplayCheck = () => request("/api/display-check");
+export const stopFlicker = (session) => request(`/api/sessions/${session}/stop-flicker`, {});
 export const getTrial = (session) => request(`/api/sessions/${session}/trial`);
 export const sendAnswer = (trial, answer) => request(`/api/trials/${trial}/answer`, answer);
 export const undoAnswer = (trial) => request(`/api/trials/${trial}/undo`, {});

@@ -12,18 +12,28 @@ function keysOf({ dataset }) {
   return ((stacked.matches && dataset.stackedKeys) || dataset.keys).split(" ");
 }
 
-export class Controls {
+/** Digits go by their place, since some layouts need Shift for them. */
+function nameOf({ code, key }) {
+  return code === "Space" ? "space" : (/^Digit(\d)$/.exec(code)?.[1] ?? key.toLowerCase());
+}
+
+/** Every press of a control, even a disabled one, is also a "press" event with the action's name. */
+export class Controls extends EventTarget {
   holds = new Holds();
   #root;
   #onAction = null;
 
   constructor(root) {
+    super();
     this.#root = root;
     let pointerType = "mouse";
     root.addEventListener("pointerdown", (event) => {
       pointerType = event.pointerType || "mouse";
       const button = event.target.closest("button[data-hold]");
       if (button && event.button === 0) this.holds.press(event.pointerId, button.dataset.hold.split(" "));
+      // Someone who needs it should not have to lift their finger first.
+      const urgent = event.target.closest("[data-urgent]");
+      if (urgent) this.#act(urgent, pointerType);
     });
     root.addEventListener("click", ({ target, detail }) => {
       const button = target.closest("[data-action]");
@@ -50,15 +60,29 @@ export class Controls {
     });
   }
 
+  /** An action that no control stands for. */
+  raise(name, input) {
+    this.#onAction?.({ name, input });
+    this.#onAction = null;
+  }
+
+  offer(name, offered) {
+    this.#button(name).hidden = !offered;
+  }
+
   enable(names, enabled) {
     for (const name of names) {
       // Unlike `disabled`, this lets a button keep the focus from one trial to the next.
-      this.#root.querySelector(`[data-action="${name}"]`).setAttribute("aria-disabled", !enabled);
+      this.#button(name).setAttribute("aria-disabled", !enabled);
     }
   }
 
+  #button(name) {
+    return this.#root.querySelector(`[data-action="${name}"]`);
+  }
+
   #pressKey(event) {
-    const key = event.code === "Space" ? "space" : event.key.toLowerCase();
+    const key = nameOf(event);
     if (event.shiftKey && key.startsWith("arrow")) return;
     const control = this.#controlFor(key);
     if (!control) return;
@@ -70,14 +94,16 @@ export class Controls {
 
   #controlFor(key) {
     if (key === "enter" && document.activeElement.matches("button")) return document.activeElement;
-    return [...this.#root.querySelectorAll("[data-keys]")].find((control) => keysOf(control).includes(key));
+    // The last, so that Esc stops a flicker, and only otherwise pauses.
+    const controls = [...this.#root.querySelectorAll("[data-keys]")];
+    return controls.findLast((control) => !control.closest("[hidden]") && keysOf(control).includes(key));
   }
 
   #act(button, input) {
+    this.dispatchEvent(new CustomEvent("press", { detail: button.dataset.action }));
     if (!this.#onAction || button.getAttribute("aria-disabled") === "true") return;
     // The next pair can look just like the last, so the button shows that the press was taken.
     button.animate(FLASH, FLASH_MS);
-    this.#onAction({ name: button.dataset.action, input });
-    this.#onAction = null;
+    this.raise(button.dataset.action, input);
   }
 }

@@ -9,20 +9,23 @@ export class Display {
   #centre = { x: 0, y: 0 };
 
   constructor(stage, paneDescriptions) {
-    this.panes = paneDescriptions.map((description) => new Pane(description));
-    stage.replaceChildren(...this.panes.map((pane) => pane.slot));
+    this.allPanes = paneDescriptions.map((description) => new Pane(description));
+    // Those that the trial uses.
+    this.panes = [];
+    stage.replaceChildren(...this.allPanes.map((pane) => pane.slot));
     this.canPan = false;
     const layOut = () => this.#layOut();
     const resizes = new ResizeObserver(layOut);
-    for (const pane of this.panes) resizes.observe(pane.slot);
+    for (const pane of this.allPanes) resizes.observe(pane.slot);
     watchPixelRatio(layOut);
   }
 
-  /** `images` are decoded, and keyed by pane and then by layer. */
+  /** `images` are decoded, and keyed by pane and then by layer. Other panes are put away. */
   load({ width, height }, images) {
     this.#size = { x: width, y: height };
     this.#centre = { x: width / 2, y: height / 2 };
-    for (const pane of this.panes) pane.load(images[pane.name]);
+    this.panes = this.allPanes.filter(({ name }) => name in images);
+    for (const pane of this.allPanes) pane.load(images[pane.name] ?? {});
     this.#layOut();
   }
 

@@ -13,4 +13,9 @@ export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${
 
 export const delay = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-export const nextFrame = () => new Promise((resolve) => requestAnimationFrame(resolve));
+/** Hides the parts whose `data-for` does not name this protocol. */
+export function showOnlyFor(protocol) {
+  for (const part of document.querySelectorAll("[data-for]")) {
+    part.hidden = !part.dataset.for.split(" ").includes(protocol);
+  }
+}

@@ -1,35 +1,33 @@
 // What the browser can tell about the screen.
 
-import { nextFrame } from "./dom.js";
+import { refreshHz } from "./frames.js";
 
-const RATIO_POLL_MS = 100;
-const TIMED_FRAMES = 30;
-let refreshHz;
+const POLL_MS = 100;
 
 const matches = (query) => matchMedia(query).matches;
 
-/** Calls `listener` after a zoom, or a move to a monitor of another density. */
-export function watchPixelRatio(listener) {
-  let ratio = devicePixelRatio;
-  // Polled, because Chromium does not always announce a change to a `resolution` media query.
+export const dynamicRange = () => (matches("(dynamic-range: high)") ? "high" : "standard");
+export const prefersStillness = () => matches("(prefers-reduced-motion: reduce)");
+export const isMagnified = () => Math.abs(visualViewport.scale - 1) > 0.001;
+
+/** Polled, because Chromium does not always announce a change to a media query about the screen. */
+function watch(read, listener) {
+  let value = read();
   setInterval(() => {
-    if (ratio === devicePixelRatio) return;
-    ratio = devicePixelRatio;
+    if (value === read()) return;
+    value = read();
     listener();
-  }, RATIO_POLL_MS);
+  }, POLL_MS);
 }
 
-/** Takes the median time between frames, which a few dropped ones do not move. */
-export async function measureRefreshRate() {
-  const gaps = [];
-  let previous = await nextFrame();
-  while (gaps.length < TIMED_FRAMES) {
-    const now = await nextFrame();
-    gaps.push(now - previous);
-    previous = now;
-  }
-  const median = gaps.sort((a, b) => a - b)[TIMED_FRAMES / 2];
-  refreshHz = median > 0 ? Math.round(1000 / median) : undefined;
+/** Calls `listener` after a zoom, or a move to a monitor of another density. */
+export const watchPixelRatio = (listener) => watch(() => devicePixelRatio, listener);
+
+/** Calls `listener` when the tab is hidden or shown, is pinched, or gains or loses HDR. */
+export function watchSight(listener) {
+  document.addEventListener("visibilitychange", listener);
+  visualViewport.addEventListener("resize", listener);
+  watch(dynamicRange, listener);
 }
 
 export function describeEnvironment() {
@@ -40,7 +38,7 @@ export function describeEnvironment() {
     screen_width: screen.width,
     screen_height: screen.height,
     gamut: ["rec2020", "p3", "srgb"].find((gamut) => matches(`(color-gamut: ${gamut})`)),
-    dynamic_range: matches("(dynamic-range: high)") ? "high" : "standard",
-    refresh_hz: refreshHz,
+    dynamic_range: dynamicRange(),
+    refresh_hz: refreshHz(),
   };
 }

@@ -1,23 +1,7 @@
 // Trials with their images decoded, fetched one ahead of the observer.
 
-import { getTrial, request } from "./api.js";
-
-const DECODE_ATTEMPTS = 3;
-
-async function decodedImage(url) {
-  for (let attempt = 0; attempt < DECODE_ATTEMPTS; attempt++) {
-    const image = new Image();
-    image.src = url;
-    try {
-      await image.decode();
-      return image;
-    } catch {
-      // An image does not say why it failed. This waits out a lost connection, and throws on a refusal.
-      await request(url);
-    }
-  }
-  throw new Error("The browser could not decode one of the study's images.");
-}
+import { getTrial } from "./api.js";
+import { decodedImage } from "./images.js";
 
 async function mapValues(object, convert) {
   const converting = Object.entries(object).map(async ([key, value]) => [key, await convert(value)]);
@@ -28,20 +12,20 @@ export class Feed {
   #sitting;
   #outbox;
   #status;
-  #layersOf;
+  #protocols;
   #following = null;
 
-  constructor({ sitting, outbox, status, layersOf }) {
-    this.#layersOf = layersOf;
+  constructor({ sitting, outbox, status, protocols }) {
+    this.#protocols = protocols;
     this.#sitting = sitting;
     this.#outbox = outbox;
     this.#status = status;
   }
 
-  /** The trial that the server is waiting on, or null when the study is done. */
+  /** The trial that the server is waiting on, or its reply with `done` when none is left. */
   async current() {
     const queue = await this.#queue();
-    return queue.length ? this.#handOut(await this.#withImages(queue[0]), queue) : null;
+    return queue[0].done ? queue[0] : this.#handOut(await this.#withImages(queue[0]), queue);
   }
 
   /** The trial after the one just answered. If it is preloaded, this waits for no request. */
@@ -51,7 +35,10 @@ export class Feed {
   }
 
   async #withImages(trial) {
-    const panes = await mapValues(this.#layersOf(trial), (layers) => mapValues(layers, decodedImage));
+    const { original } = trial.images;
+    const layersOf = (pane) => [pane, { encode: trial.images[pane], ...(original && { original }) }];
+    const addresses = Object.fromEntries(this.#protocols[trial.protocol].panes.map(layersOf));
+    const panes = await mapValues(addresses, (layers) => mapValues(layers, decodedImage));
     return { ...trial, panes };
   }
 
@@ -64,7 +51,7 @@ export class Feed {
     try {
       // A quick observer may have answered `shown` by now, which takes it off the server's queue.
       const following = (await queue).find(({ trial }) => trial !== shown.trial);
-      return following ? await this.#withImages(following) : null;
+      return following?.trial ? await this.#withImages(following) : null;
     } catch {
       // `current` then tries again, and reports the failure if it lasts.
       return null;
@@ -74,9 +61,16 @@ export class Feed {
   async #queue() {
     await this.#outbox.emptied();
     const { session } = this.#sitting;
-    const { done, next, progress, ...trial } = await getTrial(session);
-    if (done) return [];
-    this.#status.showProgress(progress);
-    return (next ? [trial, next] : [trial]).map((queued) => ({ ...queued, session }));
+    const reply = await getTrial(session);
+    if (reply.done) return [reply];
+    const { next, progress, ...trial } = reply;
+    this.#status.showProgress(progress, trial.stage);
+    // `place` counts within a training or qualifier. Both trials are of one batch.
+    return (next ? [trial, next] : [trial]).map((queued, ahead) => ({
+      ...queued,
+      session,
+      place: progress.training_answered + ahead,
+      batchesDone: progress.batches_done,
+    }));
   }
 }

@@ -19,7 +19,7 @@ export class Gestures {
   constructor(display, controls) {
     this.#display = display;
     this.#holds = controls.holds;
-    for (const pane of display.panes) {
+    for (const pane of display.allPanes) {
       const frame = pane.slot.querySelector(".frame");
       frame.addEventListener("pointerdown", (event) => this.#press(event, frame, pane.name));
       frame.addEventListener("wheel", (event) => this.#scroll(event), { passive: true });

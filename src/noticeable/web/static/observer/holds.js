@@ -15,6 +15,10 @@ export class Holds extends EventTarget {
     addEventListener("keydown", (event) => event.key === "Meta" && this.releaseAll());
   }
 
+  get any() {
+    return this.#panesBySource.size > 0;
+  }
+
   has(pane) {
     return [...this.#panesBySource.values()].some((panes) => panes.includes(pane));
   }

@@ -4,37 +4,41 @@ import { getStudy } from "./api.js";
 import { Controls } from "./controls.js";
 import { byId } from "./dom.js";
 import { Engine } from "./engine.js";
-import { measureRefreshRate, watchPixelRatio } from "./environment.js";
+import { Entrance } from "./entrance.js";
+import { watchPixelRatio } from "./environment.js";
+import { measureRefreshRate } from "./frames.js";
 import { Outbox } from "./outbox.js";
-import { PairView } from "./pair.js";
+import { protocolsOf } from "./protocols.js";
 import { showScreen } from "./screens.js";
 import { Sitting } from "./sitting.js";
 import { Status } from "./status.js";
-import { askViewing } from "./viewing.js";
-import { welcome } from "./welcome.js";
+import { View } from "./view.js";
 
-const VIEWS = { pair: PairView };
+/** Removes the parts whose `data-only` is not true of this study. */
+function tailor({ title, mode, aic3 }) {
+  document.title = title;
+  const facts = [mode, aic3?.plain ? "with-plain" : "without-plain"];
+  for (const part of document.querySelectorAll("[data-only]")) {
+    if (!facts.includes(part.dataset.only)) part.remove();
+  }
+}
 
 async function observe() {
   const status = new Status();
   const study = await getStudy();
-  document.title = study.title;
-  status.showProgress(study.progress);
+  tailor(study);
+  if (study.progress) status.showProgress(study.progress);
   const outbox = new Outbox(study.title, status);
   await outbox.emptied();
 
   const sitting = new Sitting(study.break_after_minutes);
-  // The server refuses a session on simulated answers, and its message says what to do.
-  if (study.simulated) await sitting.begin({});
-  if (!(await sitting.canResume())) {
-    if (study.progress.answered >= study.progress.total) await showScreen("done", { without: ["undo"] });
-    await welcome(study);
-    await sitting.begin(await askViewing());
-  }
+  const entrance = new Entrance(study, sitting);
+  await entrance.enter();
 
   const controls = new Controls(byId("trial"));
-  const view = new VIEWS[study.protocol](controls, status);
-  await new Engine({ view, controls, sitting, outbox, status }).run();
+  const view = new View(controls, status, study.labels);
+  const protocols = protocolsOf(study);
+  await new Engine({ study, protocols, view, controls, entrance, sitting, outbox, status }).run();
 }
 
 measureRefreshRate();

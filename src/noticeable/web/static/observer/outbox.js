@@ -36,7 +36,8 @@ export class Outbox {
     let acknowledgement = null;
     try {
       acknowledgement = await sendAnswer(trial, answer);
-      this.#status.showProgress(acknowledgement.progress);
+      // The last practice answer is already told of the next stage, whose count comes with its first trial.
+      if (!acknowledgement.feedback) this.#status.showProgress(acknowledgement.progress);
       this.#status.warn("refused", undefined);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

@@ -59,6 +59,7 @@ export class Pane {
     // An image without a source gives up its pixels now, and not at some later garbage collection.
     for (const image of Object.values(this.#layers)) image.removeAttribute("src");
     this.#layers = layers;
+    this.slot.hidden = Object.keys(layers).length === 0;
     for (const [name, image] of Object.entries(layers)) {
       // "sync" keeps the browser from painting a frame without the image.
       Object.assign(image, { alt: "", decoding: "sync", draggable: false });
@@ -67,8 +68,9 @@ export class Pane {
     this.#opening.replaceChildren(...Object.values(layers));
   }
 
+  /** Opacity is only ever 0 or 1, so nothing is blended. A `layer` of null leaves the surround. */
   show(layer) {
-    this.slot.dataset.showing = layer;
+    this.slot.dataset.showing = layer ?? "nothing";
     for (const [name, image] of Object.entries(this.#layers)) image.style.opacity = Number(name === layer);
   }
 

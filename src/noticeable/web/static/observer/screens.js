@@ -2,6 +2,9 @@
 
 import { byId } from "./dom.js";
 
+// Consent is never given by the Enter that got through the screen before.
+const DEFAULT_BUTTON = ".primary:not([hidden], .deliberate)";
+
 function reveal(screen) {
   for (const other of document.querySelectorAll(".screen")) other.hidden = other !== screen;
   // It keeps its layout while covered, so that the pictures are in place the moment it is back.
@@ -16,7 +19,7 @@ export function showTrials() {
 export function showScreen(id, { without = [] } = {}) {
   const screen = byId(id);
   const form = screen.querySelector("form");
-  for (const button of form.querySelectorAll("button")) button.hidden = without.includes(button.value);
+  for (const button of form.querySelectorAll("[type=submit]")) button.hidden = without.includes(button.value);
   reveal(screen);
   screen.scrollTo(0, 0);
 
@@ -27,7 +30,7 @@ export function showScreen(id, { without = [] } = {}) {
   screen.onkeydown = (event) => {
     if (event.key !== "Enter") return;
     if (event.repeat) event.preventDefault();
-    else if (event.target.matches("h1, .screen")) screen.querySelector(".primary:not([hidden])")?.click();
+    else if (event.target.matches("h1, .screen")) screen.querySelector(DEFAULT_BUTTON)?.click();
     // This press is spent, and must not reach the trial screen as well.
     event.stopPropagation();
   };
@@ -36,7 +39,7 @@ export function showScreen(id, { without = [] } = {}) {
   return new Promise((resolve) => {
     form.onsubmit = (event) => {
       event.preventDefault();
-      resolve(event.submitter.value);
+      if (event.submitter && !event.submitter.hidden) resolve(event.submitter.value);
     };
   });
 }

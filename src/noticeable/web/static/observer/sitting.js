@@ -1,6 +1,6 @@
-// This tab's session: which one it is, what can be undone, and when a break is due.
+// This tab's session: which and whose it is, whether it may flicker, what can be undone, and when a break is due.
 
-import { getTrial, Refusal, startSession } from "./api.js";
+import { getTrial, Refusal, startSession, stopFlicker } from "./api.js";
 import { Stored } from "./storage.js";
 
 const MINUTE_MS = 60_000;
@@ -12,6 +12,7 @@ const EXPIRY_MS = 120 * MINUTE_MS;
 export class Sitting {
   #stored = new Stored("sessionStorage", "sitting", {});
   #breakAfterMs;
+  #stopping;
 
   constructor(breakAfterMinutes) {
     this.#breakAfterMs = breakAfterMinutes * MINUTE_MS;
@@ -19,6 +20,24 @@ export class Sitting {
 
   get session() {
     return this.#stored.value.session;
+  }
+
+  /** The token of a crowd member's personal link. */
+  get link() {
+    return this.#stored.value.link;
+  }
+
+  get flicker() {
+    return this.#stored.value.flicker;
+  }
+
+  /** What sort of trial the observer last had explained. */
+  get briefed() {
+    return this.#stored.value.briefed;
+  }
+
+  set briefed(briefed) {
+    this.#update({ briefed });
   }
 
   /** The id of the answered trial that undo would ask again, if there is one. */
@@ -39,6 +58,11 @@ export class Sitting {
     return activeAt - restedAt >= this.#breakAfterMs;
   }
 
+  belongsTo({ link, participant }) {
+    if (link) return link === this.link;
+    return participant !== undefined && participant === this.#stored.value.participant;
+  }
+
   async canResume() {
     if (!this.session || this.hasExpired) return false;
     try {
@@ -50,10 +74,20 @@ export class Sitting {
     }
   }
 
-  async begin(viewing) {
-    const { session } = await startSession(viewing);
-    this.#update({ session, undoable: undefined });
+  async begin(arrival) {
+    const { session, link } = await startSession(arrival);
+    const { participant, flicker } = arrival;
+    const briefed = link === this.link && !this.hasExpired ? this.briefed : undefined;
+    this.#stored.value = { session, link, participant, flicker, briefed };
+    this.#stopping = undefined;
     this.noteRest();
+  }
+
+  /** Holds for this tab at once, even after a reload. Resolves when the server knows too. */
+  stopFlicker() {
+    this.#update({ flicker: false });
+    this.#stopping ??= stopFlicker(this.session);
+    return this.#stopping;
   }
 
   noteAnswer() {

@@ -5,6 +5,7 @@ import { byId, counted } from "./dom.js";
 
 // An answer is normally saved in milliseconds. One that takes this long is worth a warning.
 const PATIENCE_MS = 2000;
+const NOTICE_MS = 3000;
 
 function describeDuration(seconds) {
   const minutes = Math.round(seconds / 60);
@@ -15,11 +16,15 @@ function describeDuration(seconds) {
   return `about ${Math.floor(rounded / 60)} h${rounded % 60 ? ` ${rounded % 60} min` : ""}`;
 }
 
-function describeProgress({ answered, total, training_answered, training_total, seconds_per_answer }) {
-  if (training_answered < training_total && answered < total) {
-    return `Practice: ${training_answered} of ${training_total} done`;
+function describeProgress(progress, stage) {
+  const { answered, total, training_answered, training_total, seconds_per_answer, tally } = progress;
+  // A crowd's qualifier comes before any batch that has a size.
+  if (training_answered < training_total && (answered < total || progress.most_batches)) {
+    return `${stage === "qualifier" ? "Check" : "Practice"}: ${training_answered} of ${training_total} done`;
   }
+  if (total === 0) return "";
   const count = `${answered.toLocaleString("en")} of ${total.toLocaleString("en")}`;
+  if (progress.most_batches) return `${count} in this part · ${tally.toLocaleString("en")} in all`;
   if (seconds_per_answer === null || answered >= total) return `${count} answered`;
   return `${count} · ${describeDuration((total - answered) * seconds_per_answer)} left`;
 }
@@ -30,6 +35,8 @@ export class Status {
   #overdue = false;
   #overdueTimer;
   #trouble;
+  #stage;
+  #noticeTimer;
 
   constructor() {
     watchConnection((trouble) => {
@@ -38,10 +45,19 @@ export class Status {
     });
   }
 
-  showProgress(progress) {
-    for (const text of document.querySelectorAll(".progress-text"))
-      text.textContent = describeProgress(progress);
-    Object.assign(byId("progress"), { max: progress.total, value: progress.answered });
+  showProgress(progress, stage = this.#stage) {
+    this.#stage = stage;
+    for (const text of document.querySelectorAll(".progress-text")) {
+      text.textContent = describeProgress(progress, stage);
+    }
+    Object.assign(byId("progress"), { max: progress.total || 1, value: progress.answered });
+  }
+
+  /** A remark that goes away by itself. */
+  tell(message) {
+    byId("notice").textContent = message;
+    clearTimeout(this.#noticeTimer);
+    this.#noticeTimer = setTimeout(() => byId("notice").replaceChildren(), NOTICE_MS);
   }
 
   showUnsent(count) {
