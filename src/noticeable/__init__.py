@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from noticeable.workflows.calibrate import calibrate
     from noticeable.workflows.diff import diff
     from noticeable.workflows.draw import draw
+    from noticeable.workflows.encode import encode
     from noticeable.workflows.images import Viewing, convert, read_image, write_image
     from noticeable.workflows.metrics import list_metrics
     from noticeable.workflows.observers import erase, invite, list_observers
@@ -32,6 +33,7 @@ __all__ = [
     "diff",
     "difference_map",
     "draw",
+    "encode",
     "erase",
     "invite",
     "list_metrics",
@@ -59,6 +61,7 @@ _WORKFLOWS = {
     "diff": "diff",
     "difference_map": "score",
     "draw": "draw",
+    "encode": "encode",
     "erase": "observers",
     "invite": "observers",
     "list_metrics": "metrics",

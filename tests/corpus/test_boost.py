@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from builders import picture, save_picture
+from builders import edit_settings, picture, save_picture
 from PIL import Image as Pillow
 from study.judging import arrive, judge
 
@@ -95,7 +95,8 @@ def test_ordinary_images_at_jpeg_20_pass(data):
     assert len(failed) <= 1, failed
 
 
-def test_a_flashing_stimulus_is_listed_and_asked_plain_only(tmp_path):
+@pytest.mark.parametrize("unchecked_at_first", [False, True])
+def test_a_flashing_stimulus_is_listed_and_asked_plain_only(tmp_path, unchecked_at_first):
     original = picture(0, 320, 256) // 2
     for name, pixels in {
         "original": original,
@@ -106,11 +107,17 @@ def test_a_flashing_stimulus_is_listed_and_asked_plain_only(tmp_path):
         save_picture(tmp_path / f"{name}.png", pixels)
     rows = ["r,original,,,original.png", *(f"r,x_{level},x,{level},x_{level}.png" for level in (1, 2, 3))]
     (tmp_path / "m.csv").write_text("\n".join(["reference,condition,codec,level,path", *rows]))
-    assert nt.prepare(tmp_path / "m.csv", tmp_path / "study", protocol="aic3").notes == [
+    nt.prepare(tmp_path / "m.csv", tmp_path / "study", protocol="aic3")
+    # It holds even where the check was off at first.
+    edit_settings(tmp_path / "study", "aic3", flash_check=not unchecked_at_first)
+    with open_service(tmp_path / "study") as service:
+        judge(service, arrive(service), most=unchecked_at_first)
+    edit_settings(tmp_path / "study", "aic3", flash_check=True)
+    assert nt.prepare(tmp_path / "m.csv", tmp_path / "study").notes == [
         "Over the flash thresholds, and never flickered: x_3 of r."
     ]
     with open_service(tmp_path / "study") as service:
         trials = judge(service, arrive(service))
     assert {one.protocol for one in trials if "x_3" in (one.a, one.b)} == {"plain"}
     traps = {(one.protocol, max(one.a, one.b)) for one in trials if one.kind == "trap"}
-    assert traps == {("plain", "x_3"), ("boosted", "x_2")}
+    assert traps == {("plain", "x_3"), *([] if unchecked_at_first else [("boosted", "x_2")])}

@@ -167,7 +167,7 @@ def test_no_platform_id_is_stored_and_one_command_erases_an_observer(crowd, comm
         first, second = (judge(service, session, most=40) for session in sessions)
         nt.write_report(crowd)
         (listed,) = json.loads(command("observers", crowd, "A3WORKER1", "--json")[1])
-        assert b"WORKER" not in files().upper()
+        assert b"A3WORKER" not in files().upper()
         assert json.loads(command("erase", crowd, "A3WORKER1", "--json")[1])[0]["answers_erased"] == 40
         assert not any(
             trace.encode() in files() for trace in (listed["observer"], sessions[0], first[0].trial)

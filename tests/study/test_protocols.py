@@ -1,10 +1,11 @@
 import random
+import shutil
 from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pytest
-from builders import edit_settings
+from builders import edit_settings, picture, save_picture
 from scipy.special import ndtr, ndtri
 from study.judging import arrive, by_level, judge, level_of
 
@@ -12,6 +13,7 @@ import noticeable as nt
 from noticeable.sampling.staircase import BEFORE_MILDEST, BEYOND_WORST, UNFINISHED, Staircase
 from noticeable.sampling.triplets import triplet_batches
 from noticeable.study.observations import Reply, Telemetry
+from noticeable.study.records import ChangingError
 from noticeable.study.responses import responses_table, staircase_runs
 from noticeable.workflows.serve import open_service
 
@@ -91,15 +93,62 @@ def test_a_badly_shown_trial_is_kept_marked_and_asked_again(study_with, telemetr
     )
 
 
-def test_time_outs_end_and_a_screen_that_cannot_keep_time_gets_plain_trials(study_with):
+def test_faults_use_up_no_question_and_a_run_of_them_ends_the_flicker_or_the_session(study_with):
     with open_service(study_with(AIC3)) as service:
         first_boosted(service, session := arrive(service))
-        late = Telemetry(phases_ms=[300.0] * 5)
+        before, late = service.progress(session).answered, Telemetry(phases_ms=[300.0] * 5)
         judge(service, session, lambda trial: Reply(choice="left", telemetry=late), most=5)
-        rest = judge(service, session, lambda trial: Reply(choice="skip"))
-        assert {trial.protocol for trial in rest} == {"plain"}
-        assert Counter(trial.faults for trial in rest).keys() == {0, 1, 2}
-        assert {trial.protocol for trial in judge(service, arrive(service))} == {"boosted"}
+        assert {trial.protocol for trial in judge(service, session, lambda trial: Reply(choice="skip"))} == {
+            "plain"
+        }
+        assert (service.upcoming(session).ending, service.progress(session).answered) == ("paused", before)
+        assert {trial.protocol for trial in judge(service, arrive(service))} == {"plain"}
+        assert {trial.protocol for trial in judge(service, arrive(service, flicker=True))} == {"boosted"}
+        assert service.progress(session).answered == service.progress(session).total
+
+
+@pytest.mark.parametrize("settings", [AIC3, RATING, STAIRCASE], ids=["aic3", "rating", "staircase"])
+def test_references_may_come_and_go_while_a_study_is_served(study_with, images, tmp_path, settings):
+    source = shutil.copytree(images, tmp_path / "source")
+    edit_settings(study := study_with(settings), "questions", training=0)
+    with open_service(study) as service:
+        (first,) = judge(service, session := arrive(service), most=1)
+        gone, changed, same = sorted(
+            {f"{a}/{b}.png" for a in ("shapes", "texture") for b in ("one", "two")} - {first.reference}
+        )
+        (source / gone).unlink()
+        save_picture(source / changed, picture(30))
+        save_picture(source / "new.png", picture(31))
+
+        def ask_midway(stage, done, total):
+            if stage == "Encoding":
+                with pytest.raises(ChangingError):
+                    service.upcoming(session)
+
+        nt.prepare(source, study, on_progress=ask_midway)
+        asked = Counter(
+            trial.reference for trial in [first, *judge(service, session)] if trial.kind != "repeat"
+        )
+        assert service.progress(session).answered == service.progress(session).total
+    assert asked.keys() == {first.reference, changed, same, "new.png"}
+    assert min(asked.values()) > 0.5 * max(asked.values())
+
+
+def test_a_server_takes_up_the_settings_that_its_images_were_made_with(study_with, images):
+    with open_service(study := study_with(AIC3)) as service:
+        edit_settings(study, "aic3", amplification=3)
+        nt.prepare(images, study)
+        judge(service, arrive(service), most=1)
+    with open_service(study) as service:
+        assert service.study.settings.aic3.amplification == 3
+
+
+def test_a_lower_budget_holds_at_once(study):
+    with open_service(study) as service:
+        judge(service, arrive(service), most=10)
+    edit_settings(study, "questions", answers_per_reference=5)
+    with open_service(study) as service:
+        assert len(judge(service, arrive(service))) == 20 - 6
 
 
 def test_ratings_hide_the_original_among_the_encodes(study_with):

@@ -89,6 +89,7 @@ def test_a_column_with_a_metrics_name_is_kept_as_it_is(pool, tmp_path):
 @pytest.mark.parametrize("fault", ["shuffled", "one reference", "direction"])
 def test_a_wrong_join_stops_the_study(pool, tmp_path, command, fault):
     table = pool.table
+    nt.prepare(pool(table[table["reference"] != "NA"]), tmp_path / "study", metrics=["ssim2:higher"])
     rows = table["ssim2"].notna() & ((table["reference"] == "NA") | (fault != "one reference"))
     if fault != "direction":
         table.loc[rows, "ssim2"] = np.roll(table.loc[rows, "ssim2"], 1)
@@ -96,7 +97,10 @@ def test_a_wrong_join_stops_the_study(pool, tmp_path, command, fault):
     code, _, err = command("prepare", pool(table), tmp_path / "study", "--metric", f"ssim2:{way}")
     assert code == 2
     assert "`ssim2` does not follow SSIMULACRA 2" in err
-    assert "not every image has its ssim2 score" in command("simulate", tmp_path / "study", "--answers", 1)[2]
+    assert (
+        "not every image has a ssim2 score that passed"
+        in command("simulate", tmp_path / "study", "--answers", 1)[2]
+    )
 
 
 @pytest.mark.parametrize(
@@ -107,6 +111,7 @@ def test_a_wrong_join_stops_the_study(pool, tmp_path, command, fault):
         (lambda table: table.replace("1-30.webp", "0-30.webp"), [], "0-30.webp: the sizes differ"),
         (lambda table: table.assign(sha256="0" * 64), [], "sha256"),
         (lambda table: table.assign(level=0.5), [], "not a whole number from 1"),
+        (lambda table: table.replace("2.png", "1.png"), [], "have the same original"),
         (lambda table: table, ["--metric", "loss"], "which way 'loss' is better"),
         (lambda table: table, ["--metric", "lost:lower"], "lost"),
         (lambda table: table, ["--crop", "64x64"], "shown whole"),
@@ -129,6 +134,13 @@ def test_with_answers_new_scores_are_taken_and_new_pictures_are_not(pool, tmp_pa
     shutil.copy(pool.folder / "1-92.jpeg", pool.folder / "1-8.jpeg")
     with pytest.raises(nt.InputError, match="NA: its files or rows changed after it was judged"):
         nt.prepare(pool(pool.table.drop(columns="codec")), study)
+
+
+def test_a_lossless_copy_of_a_decode_has_no_bitrate(pool, tmp_path):
+    Image.open(pool.folder / "1-30.jpeg").save(pool.folder / "copy.webp", lossless=True)
+    nt.prepare(pool(pool.table.replace("1-30.jpeg", "copy.webp")), tmp_path / "study")
+    ladder = conditions_of(tmp_path / "study").query("reference == 'NA' and codec == 'jpeg'")
+    assert (ladder["bpp"].isna().sum(), ladder["level"].isna().sum()) == (1, 3)
 
 
 def test_ready_made_pq_images_stay_bit_exact(tmp_path):

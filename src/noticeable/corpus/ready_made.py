@@ -1,18 +1,23 @@
 """Other people's encodes, from a manifest's rows to frames."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from noticeable.corpus.frames import Frame, ImageSettings, as_shown, frame_of
+from noticeable.imaging.formats import FORMATS, SIGNATURE_BYTES
 from noticeable.imaging.image import Image
-from noticeable.imaging.read import decode_image, is_lossy_format
+from noticeable.imaging.read import decode_image
 from noticeable.metrics.checks import check_encode
 from noticeable.support.errors import InputError
 from noticeable.support.fetch import fetch, file_sha256, shown
 from noticeable.tables.names import ORIGINAL
+
+# What a codec that writes each format may be called. Nobody keeps a decode as JPEG.
+_CODEC_NAMES = {"jpeg": "", "webp": "webp", "avif": "avif|av1|aom", "jxl": "jxl|jpe?g.?xl"}
 
 
 @dataclass(frozen=True)
@@ -54,15 +59,24 @@ def read_reference(rows: pd.DataFrame, settings: ImageSettings) -> ReadyMade:
             frames[condition] = frame_of(as_shown(image, settings))
         except InputError as error:
             raise InputError(f"{shown(path)}: {error}") from None
-        if is_lossy_format(data):
+        if _is_the_encode(data, str(rows.loc[condition, "codec"])):
             sizes[condition] = len(data)
     assert original is not None
     encodes = _completed(rows.drop(ORIGINAL), sizes, original.width * original.height)
     return ReadyMade(frames, encodes, original.width, original.height, original.luminance_scale)
 
 
+def _is_the_encode(data: bytes, codec: str) -> bool:
+    """And not a lossless copy of its decode, whose size says nothing of the bitrate."""
+    return any(
+        known.matches(data[:SIGNATURE_BYTES]) and re.search(_CODEC_NAMES[known.module], codec, re.IGNORECASE)
+        for known in FORMATS
+        if known.module in _CODEC_NAMES
+    )
+
+
 def _completed(encodes: pd.DataFrame, file_sizes: dict[str, int], pixels: int) -> pd.DataFrame:
-    """A decoded PNG's size says nothing of the bitrate. A ladder without levels is ordered by bitrate."""
+    """A ladder without levels is ordered by bitrate."""
     size = encodes["bytes"].fillna(pd.Series(file_sizes, dtype=float).where(encodes["bpp"].isna()))
     bpp = encodes["bpp"].fillna(8 * size / pixels)
     codec = encodes["codec"]

@@ -1,10 +1,13 @@
 """Scoring one reference's frames."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import groupby
 
 from noticeable.imaging.read import decode_image
 from noticeable.imaging.viewing import Viewing
 from noticeable.metrics.registry import get_metric
+from noticeable.metrics.signals import to_signal
 from noticeable.tables.names import ORIGINAL
 
 
@@ -15,7 +18,11 @@ def score_frames(
     images = {condition: decode_image(png) for condition, png in pngs.items()}
     scores: dict[tuple[str, str], float] = {}
     # One metric at a time, since each keeps its own share of the original.
-    for name in metrics:
-        scorer = get_metric(name).scorer(images[ORIGINAL], threads=1, viewing=viewing)
-        scores |= {(condition, name): scorer(image) for condition, image in images.items()}
+    for route, group in groupby(map(get_metric, metrics), key=lambda metric: metric.route):
+        alike = list(group)
+        # A tone map takes longer than most of the metrics that follow it.
+        convert = cache(to_signal) if route and len(alike) > 1 else to_signal
+        for metric in alike:
+            scorer = metric.scorer(images[ORIGINAL], threads=1, viewing=viewing, convert=convert)
+            scores |= {(condition, metric.name): scorer(image) for condition, image in images.items()}
     return scores

@@ -39,6 +39,11 @@ class Supplied(StrictModel):
     def _check_metric(cls, name: str) -> str:
         return name and get_metric(name).name
 
+    @property
+    def check(self) -> str:
+        """All that the check by rank depends on."""
+        return f"{self.better} {self.check_against}"
+
 
 def our_equivalent(column: str, *, hdr: bool) -> str:
     """The installed metric that a header such as `score_ssim2` seems to name, or ""."""

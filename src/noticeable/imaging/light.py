@@ -1,14 +1,15 @@
 """Between an image's samples and absolute light, in cd/m²."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from functools import cache, lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from noticeable.imaging import transfer
 from noticeable.imaging.gamut import GAMUTS, apply_matrix, between
-from noticeable.imaging.image import Colour, Image, Primaries, Transfer
+from noticeable.imaging.image import Colour, Image, Primaries, Samples, Transfer
 from noticeable.imaging.samples import curve_for, strips
 from noticeable.imaging.viewing import Viewing
 
@@ -29,10 +30,9 @@ def map_light(
 
     An SDR image's white is `white`, and HDR light is counted in `unit` cd/m². Alpha is ignored.
     """
-    curve = _CURVES[image.colour.transfer]
     is_hlg = image.colour.transfer is Transfer.HLG
     divisor = 1 if is_hlg else unit if image.colour.is_hdr else 1 / white
-    linearise = curve_for(image.pixels, lambda encoded: curve(encoded) / divisor)
+    linearise = _lineariser(image.pixels.dtype, image.colour.transfer, divisor)
     weights = luminance_weights(image.colour.primaries)
 
     def changed(rows: slice) -> NDArray[Sample]:
@@ -44,6 +44,12 @@ def map_light(
     for rows in strips(image.pixels):
         result[rows] = changed(rows)
     return result
+
+
+@lru_cache(maxsize=16)
+def _lineariser(dtype: np.dtype[Any], curve: Transfer, divisor: float) -> Callable[[Samples], Light]:
+    """Kept, since making its table takes longer than using it on a band of rows."""
+    return curve_for(np.empty(0, dtype), lambda encoded: _CURVES[curve](encoded) / divisor)
 
 
 def encode_light(nits: Light, colour: Colour) -> Light:
@@ -64,5 +70,6 @@ def emitted_light(image: Image, viewing: Viewing, primaries: Primaries = Primari
     return map_light(image, emit, white=viewing.white)
 
 
+@cache
 def luminance_weights(primaries: Primaries) -> NDArray[np.float64]:
     return np.asarray(GAMUTS[primaries].to_xyz()[1])

@@ -35,11 +35,6 @@ def format_name(data: bytes) -> str:
     return _identify(data[:SIGNATURE_BYTES]).module
 
 
-def is_lossy_format(data: bytes) -> bool:
-    """Whether the file's size can be a codec's bitrate, and not just that of a decoded picture."""
-    return _identify(data[:SIGNATURE_BYTES]).lossy
-
-
 def from_array(array: NDArray[Any]) -> Image:
     """Wrap sRGB samples: (height, width), or with grey, grey and alpha, RGB or RGBA channels last."""
     if not isinstance(array, np.ndarray):

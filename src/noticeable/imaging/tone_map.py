@@ -24,8 +24,8 @@ def tone_map(image: Image, viewing: Viewing = DEFAULT_VIEWING) -> Image:
         rgb = apply_matrix(matrix, light)
         before = np.maximum(transfer.luminance(rgb, weights), 1e-9)
         after = (bt2390(before, viewing.peak, viewing.white) / viewing.white).astype(np.float32)
-        shown = _into_gamut(rgb * (after / before)[..., None], after[..., None])
-        return transfer.linear_to_srgb(shown).astype(np.float32)
+        shown = _into_gamut(np.moveaxis(rgb, 2, 0).copy() * (after / before), after)
+        return np.moveaxis(transfer.linear_to_srgb(shown), 0, 2).astype(np.float32, copy=False)
 
     alpha = None if image.alpha is None else to_unit(image.alpha)
     return Image(map_light(image, compress, white=viewing.white), SRGB, alpha)
@@ -45,10 +45,8 @@ def bt2390(nits: Floats, source_peak: float, target_peak: float) -> Floats:
     return np.asarray(mapped)
 
 
-def _into_gamut(rgb: Floats, grey: Light) -> Light:
+def _into_gamut(planes: Floats, grey: Floats) -> Floats:
     """Move each colour towards the grey of its own luminance, just far enough to fit."""
-    red, green, blue = rgb[..., :1], rgb[..., 1:2], rgb[..., 2:]
-    under = grey - np.minimum(np.minimum(red, green), blue)
-    over = np.maximum(np.maximum(red, green), blue) - grey
+    under, over = grey - planes.min(axis=0), planes.max(axis=0) - grey
     kept = np.minimum(grey / np.maximum(under, 1e-12), (1 - grey) / np.maximum(over, 1e-12))
-    return np.asarray(np.clip(grey + np.minimum(kept, 1) * (rgb - grey), 0, 1))
+    return np.asarray(np.clip(grey + np.minimum(kept, 1) * (planes - grey), 0, 1))

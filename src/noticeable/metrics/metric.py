@@ -84,12 +84,19 @@ class Metric(Measure):
         )
 
     def scorer(
-        self, original: Image, threads: int, *, reuse: bool = True, viewing: Viewing = DEFAULT_VIEWING
+        self,
+        original: Image,
+        threads: int,
+        *,
+        reuse: bool = True,
+        viewing: Viewing = DEFAULT_VIEWING,
+        convert: Callable[..., Any] = to_signal,
     ) -> ImageScorer:
         """A function that scores encodes of `original`. Several threads may call it at a time.
 
         With `reuse`, it keeps its own copy of the original and does the original's share of the work
         once. Without, it holds much less memory, and `original` must not change while it is in use.
+        Metrics that score the same images can share a cached `convert`.
         """
         self.require_installed()
         self.require_suited(hdr=original.colour.is_hdr)
@@ -108,7 +115,7 @@ class Metric(Measure):
             shown = image if background is None else flatten(image, background)
             if self.reads_srgb and shown.colour == SRGB:
                 return shown
-            return to_signal(shown, self.signal, self.route, viewing, bounded=self.bounded_input)
+            return convert(shown, self.signal, self.route, viewing, bounded=self.bounded_input)
 
         @cache
         def scorer_over(background: float | None) -> Any:

@@ -9,7 +9,7 @@ from noticeable.study.folder import Study
 from noticeable.study.protocols import Protocol
 from noticeable.study.records import Batch, Session, Stage
 
-Ending = Literal["complete", "full", "unqualified", "stopped"]
+Ending = Literal["complete", "full", "unqualified", "stopped", "paused"]
 
 _STAGES = ("training", "qualifier", "main")
 # A batch holds its place while it is being answered. An idle one stays open, for its observer may return.
@@ -63,8 +63,22 @@ class Assigner:
         regardless = session.simulated or (crowd and not ended)
         opening = self._choose(batches, session.flicker, regardless=regardless)
         if opening is None:
-            return "complete" if ended or not crowd else "full"
+            # That includes someone who stopped the flicker, and has no plain batch to turn to.
+            return "complete" if not crowd or any(batch.stage == "main" for batch in batches) else "full"
         return self._with_training(opening, batches, session)
+
+    def follow_budget(self) -> None:
+        """A solo observer's open batch shrinks with `answers_per_reference`."""
+        if self._settings.is_adaptive and not self._settings.is_crowd:
+            for name, budget in self._budgets.items():
+                self._database.rows(
+                    """UPDATE batches SET size = min(size, answered + max(0, ?1 - (
+                           SELECT total(answered) FROM batches WHERE stage = 'main' AND protocol = ?2
+                       ))) WHERE stage = 'main' AND protocol = ?2 AND state = 'open'
+                       AND observer NOT IN (SELECT observer FROM observers WHERE simulated)""",
+                    budget,
+                    name,
+                )
 
     def has_room(self, *, flicker: bool) -> bool:
         return self._choose([], flicker, regardless=False) is not None

@@ -78,17 +78,32 @@ def add_encodes(study: Study, original: Original, encodes: Iterable[Encode]) -> 
             first_with.setdefault(encode.stimulus, encode.condition)
 
 
-def add_scores(
-    study: Study, reference: str, scores: Mapping[tuple[str, str], float], *, supplied: bool = False
-) -> None:
+def add_scores(study: Study, reference: str, scores: Mapping[tuple[str, str], float]) -> None:
     """Store a reference's scores, by condition and metric. The original's infinite PSNR is left out."""
     with study.database.transaction():
         for (condition, metric), score in scores.items():
-            if math.isfinite(score) or (condition != ORIGINAL and not math.isnan(score)):
-                depends = not supplied and get_metric(metric).depends_on_viewing
-                viewing = str(study.settings.viewing) if depends else None
-                values = (reference, condition, metric, supplied, viewing, score)
-                study.database.rows("REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?)", *values)
+            if math.isfinite(score) or condition != ORIGINAL:
+                basis = str(study.settings.viewing) if get_metric(metric).depends_on_viewing else None
+                values = (reference, condition, metric, basis, score)
+                study.database.rows("REPLACE INTO scores VALUES (?, ?, ?, 0, ?, ?)", *values)
+
+
+def put_supplied_scores(study: Study, scores: pd.DataFrame) -> None:
+    """Store a manifest's scores, which have passed their checks. Conditions that it lacks keep theirs."""
+    with study.database.transaction():
+        for name, declared in study.settings.supplied.items():
+            study.database.rows(
+                """INSERT INTO scores SELECT reference, condition, ?, 1, ?, NULL FROM conditions WHERE true
+                   ON CONFLICT DO UPDATE SET basis = excluded.basis""",
+                name,
+                declared.check,
+            )
+            for (reference, condition), score in zip(scores.index, scores[name], strict=True):
+                study.database.rows(
+                    "UPDATE scores SET score = ? WHERE (reference, condition, metric, supplied) = (?, ?, "
+                    "?, 1)",
+                    *(None if math.isnan(score) else score, reference, condition, name),
+                )
 
 
 def remove_references(study: Study, references: Iterable[str]) -> None:
@@ -139,7 +154,7 @@ def conditions_table(study: Study, *, duplicates: bool = False, rejected: bool =
 def scores_table(study: Study, *, supplied: bool) -> pd.DataFrame:
     """By reference and condition. Scores that were made for another viewing are left out."""
     scores = study.database.table(
-        "SELECT * FROM scores WHERE supplied = ? AND coalesce(viewing = ?, 1)",
+        "SELECT * FROM scores WHERE supplied = ? AND (supplied OR coalesce(basis = ?, 1))",
         supplied,
         str(study.settings.viewing),
     )

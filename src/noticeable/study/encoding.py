@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from noticeable.corpus.boost import boost_reference
 from noticeable.corpus.ladder import Ladder
 from noticeable.corpus.scoring import score_frames
+from noticeable.metrics.registry import get_metric
 from noticeable.study import catalogue, readiness
 from noticeable.study.catalogue import Encode
 from noticeable.study.folder import Study
@@ -23,9 +24,6 @@ from noticeable.tables.names import condition_name
 Result = TypeVar("Result")
 # The reference, any other label, and the work.
 Task = tuple[str, Any, Callable[[], Result]]
-
-# More would leave cores idle in a study of few references, and fewer would decode the frames too often.
-_METRICS_PER_TASK = 8
 
 
 def make_missing(study: Study, run: TaskRunner, on_progress: OnProgress) -> None:
@@ -90,9 +88,9 @@ def add_scores(
 ) -> None:
     """Score the very files that the server sends, by the `wanted` metrics of each reference."""
     parts = [
-        (reference, metrics[start : start + _METRICS_PER_TASK])
+        (reference, [name for name in metrics if get_metric(name).route == route])
         for reference, metrics in wanted.items()
-        for start in range(0, len(metrics), _METRICS_PER_TASK)
+        for route in dict.fromkeys(get_metric(name).route for name in metrics)
     ]
     score = partial(score_frames, viewing=study.settings.viewing.described())
     tasks = ((name, None, partial(score, _frames(study, name), metrics=metrics)) for name, metrics in parts)

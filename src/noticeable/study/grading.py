@@ -95,6 +95,17 @@ def is_kept(study: Study, batch: Batch, conditions: pd.DataFrame) -> bool:
     return bool(graded_batches(study, conditions, batch)["weight"].iloc[0])
 
 
+def regrade(study: Study, conditions: pd.DataFrame) -> None:
+    """Count a finished batch towards its quota by today's rules, which are those of the weights."""
+    if study.settings.is_crowd:
+        for batch, weight in graded_batches(study, conditions)[["batch", "weight"]].to_numpy():
+            update = (
+                "UPDATE batches SET state = ?1 WHERE batch = ?2 AND state IN ('kept', 'dropped') AND "
+                "state != ?1"
+            )
+            study.database.rows(update, "kept" if weight else "dropped", int(batch))
+
+
 def _standing_answers(study: Study, batch: Batch) -> list[_Answer]:
     rows = study.database.rows(
         """SELECT kind, reference, a, b, better, rating, telemetry FROM responses
@@ -118,9 +129,12 @@ def _screened_out(
 def _marks(batch: Batch, answers: Sequence[_Answer], settings: Settings, rungs: Rungs | None) -> Marks:
     traps = sum(one.kind == "trap" for one in answers)
     hasty = sum(one.telemetry.get("response_ms", math.inf) < settings.crowd.too_fast_ms for one in answers)
-    unanswered = batch.answered - len(answers)
     buttons = Counter(one.better or one.rating for one in answers)
-    favourite = max(buttons.values()) / len(answers) if len(answers) >= _FEWEST_FOR_ONE_BUTTON else 0.0
+    # On a staircase, someone who never sees a difference rightly gives one answer.
+    varied = len(answers) >= _FEWEST_FOR_ONE_BUTTON and batch.protocol != "staircase"
+    favourite = max(buttons.values()) / len(answers) if varied else 0.0
+    # A batch that was left before its second trap has shown little, and gets C at best.
+    proven = 1.0 if traps >= 2 or batch.answered >= batch.size else 0.5
     looks = [one.telemetry["toggles"] > 0 for one in answers if "toggles" in one.telemetry]
     looked = _share(looks, default=1) if PROTOCOLS[batch.protocol].offers_original else 1.0
     if rungs is None:
@@ -131,8 +145,8 @@ def _marks(batch: Batch, answers: Sequence[_Answer], settings: Settings, rungs: 
         )
     return Marks(
         # Guessing fails half of them.
-        traps=_falling(batch.failed / max(traps, 1), 0, 0.5),
-        speed=_falling((hasty + unanswered) / max(batch.answered, 1), 0, 0.5),
+        traps=proven * _falling(batch.failed / max(traps, 1), 0, 0.5),
+        speed=_falling(hasty / max(len(answers), 1), 0, 0.5),
         buttons=_falling(favourite, *_ONE_BUTTON),
         repeats=repeats,
         original=min(0.5 + looked, 1.0),

@@ -1,7 +1,7 @@
 """Bringing a study's references in line with a folder of images."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from noticeable.corpus.crop import cut_reference
@@ -49,7 +49,9 @@ def take_in(study: Study, sources: list[Source], on_progress: OnProgress) -> lis
             )
     if not readable and not answered:
         raise InputError("\n".join(["None of the files can be used as an image.", *sorted(notes)]))
-    return sorted([*notes, *prune(study, listed={source.reference for source in sources}, usable=readable)])
+    notes += remove_missing(study, listed={source.reference for source in sources}, usable=readable)
+    notes += [f"Dropped {twin}: a duplicate of {first}." for twin, first in remove_twins(study).items()]
+    return sorted(notes)
 
 
 def crop_source(study: Study, source: Source, digest: str, corner: tuple[int, int] | None) -> Original:
@@ -69,8 +71,8 @@ def crop_source(study: Study, source: Source, digest: str, corner: tuple[int, in
     )
 
 
-def prune(study: Study, *, listed: Collection[str], usable: Collection[str]) -> list[str]:
-    """Remove the references that are gone or there twice, unless they have answers, and say which."""
+def remove_missing(study: Study, *, listed: Collection[str], usable: Collection[str]) -> list[str]:
+    """Remove the references that are gone, unless they have answers, and say which."""
     answered = catalogue.answered_references(study)
     gone = catalogue.originals(study).keys() - usable - answered
     catalogue.remove_references(study, gone)
@@ -80,7 +82,6 @@ def prune(study: Study, *, listed: Collection[str], usable: Collection[str]) -> 
             f"Kept {name}: it is no longer among the images, but has answers."
             for name in answered - {*listed}
         ),
-        *_drop_twins(study, answered),
     ]
 
 
@@ -107,9 +108,9 @@ def _relative_path(study: Study, source: Source) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def _drop_twins(study: Study, answered: set[str]) -> Iterator[str]:
-    """A picture counted twice would pass for two independent references."""
-    encoded = catalogue.encoded_references(study)
+def remove_twins(study: Study) -> dict[str, str]:
+    """A picture counted twice would pass for two independent references. Gives the one that each repeats."""
+    answered, encoded = catalogue.answered_references(study), catalogue.encoded_references(study)
     originals = sorted(catalogue.originals(study).values(), key=lambda one: one.reference not in encoded)
     first_with: dict[str, str] = {}
     twins = {}
@@ -118,4 +119,4 @@ def _drop_twins(study: Study, answered: set[str]) -> Iterator[str]:
         if first != original.reference and original.reference not in answered:
             twins[original.reference] = first
     catalogue.remove_references(study, twins)
-    return (f"Dropped {twin}: a duplicate of {first}." for twin, first in twins.items())
+    return twins

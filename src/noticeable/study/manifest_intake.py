@@ -14,7 +14,7 @@ from noticeable.study import catalogue
 from noticeable.study.catalogue import Encode, Original
 from noticeable.study.encoding import add_scores
 from noticeable.study.folder import Study
-from noticeable.study.intake import prune
+from noticeable.study.intake import remove_missing, remove_twins
 from noticeable.support.cluster import TaskRunner
 from noticeable.support.errors import InputError
 from noticeable.support.fetch import DOWNLOADS_AT_ONCE, is_address
@@ -51,7 +51,13 @@ def take_in_manifest(study: Study, rows: pd.DataFrame, on_progress: OnProgress) 
         named = [faults[name] for name in sorted(faults)[:_MOST_FAULTS_NAMED]]
         heading = f"{len(faults)} of the manifest's {rows['reference'].nunique()} references cannot be used."
         raise InputError("\n".join([f"{heading} Correct or remove their rows, and prepare again.", *named]))
-    return sorted(prune(study, listed=set(rows["reference"]), usable=set(rows["reference"])))
+    notes = remove_missing(study, listed=set(rows["reference"]), usable=set(rows["reference"]))
+    for twin, first in remove_twins(study).items():
+        raise InputError(
+            f"{twin} and {first} have the same original, and would pass for independent references. "
+            "List their encodes under one of them."
+        )
+    return sorted(notes)
 
 
 def _download(rows: pd.DataFrame, on_progress: OnProgress) -> dict[str, str]:
@@ -118,15 +124,7 @@ def take_in_scores(
     given = scores.set_axis(pd.MultiIndex.from_frame(rows[KEY])).reindex(pd.MultiIndex.from_frame(held))
     given = given[given.index.isin(pd.MultiIndex.from_frame(rows[KEY]))]
     notes = list(_spot_check(study, given, run, on_progress))
-    with study.database.transaction():
-        for reference, group in given.groupby("reference"):
-            study.database.rows("DELETE FROM scores WHERE supplied AND reference = ?", reference)
-            values = {
-                (condition, name): float(score)
-                for name in study.settings.supplied
-                for (_, condition), score in zip(group.index, group[name], strict=True)
-            }
-            catalogue.add_scores(study, str(reference), values, supplied=True)
+    catalogue.put_supplied_scores(study, given)
     return notes
 
 

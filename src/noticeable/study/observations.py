@@ -75,7 +75,9 @@ class Arrival(StrictModel):
         default=None, description="The id from Prolific or MTurk. Only a keyed hash of it is stored."
     )
     consent: bool = False
-    flicker: bool = Field(default=True, description="Whether boosted trials may be asked.")
+    flicker: bool | None = Field(
+        default=None, description="Whether boosted trials may be asked; by default, as last time."
+    )
     dynamic_range: Literal["standard", "high"] | None = None
     display: DisplayProof | None = None
     simulated: bool = Field(default=False, description="For the researcher's own scripts.")

@@ -1,5 +1,6 @@
 """Who the observers are: admitting, inviting and erasing them. Nothing here holds a name or an address."""
 
+import re
 import secrets
 import time
 
@@ -27,6 +28,10 @@ def admit(study: Study, arrival: Arrival, fresh_id: str) -> str:
         return observer
     if not (arrival.consent or arrival.simulated):
         raise RefusedError('This study needs the observer\'s consent: send "consent": true.')
+    if re.search(r"\{\{|\$\{", arrival.participant or ""):
+        raise RefusedError(
+            "This link has a placeholder for your id. Please open it from the platform's own page."
+        )
     participant = study.keys.participant_hash(arrival.participant) if arrival.participant else None
     if arrival.link is not None:
         observer = _linked(study, arrival.link)
@@ -53,7 +58,7 @@ def store_session(study: Study, session: Session, seating: Seating) -> None:
     row = {"session": session.session, "observer": session.observer, "flicker": session.flicker}
     viewing = seating.model_dump_json(exclude_none=True)
     study.database.insert("sessions", row | {"started_at": time.time(), "viewing": viewing})
-    if study.settings.is_crowd:
+    if study.settings.is_crowd or study.settings.protocol == "staircase":
         # The observer goes on just where they were, on whatever device.
         study.database.rows(
             """UPDATE trials SET session = ? WHERE answered = 0 AND session NOT NULL
@@ -65,13 +70,19 @@ def store_session(study: Study, session: Session, seating: Seating) -> None:
 
 def session(study: Study, session_id: str) -> Session:
     rows = study.database.rows(
-        "SELECT observer, flicker, simulated FROM sessions JOIN observers USING (observer) WHERE session = ?",
+        "SELECT observer, flicker, simulated, paused FROM sessions JOIN observers USING (observer) WHERE "
+        "session = ?",
         session_id,
     )
     if not rows:
         raise NotFoundError("This study has no such session.")
-    observer, flicker, simulated = rows[0]
-    return Session(session_id, observer, bool(flicker), bool(simulated))
+    return Session(session_id, rows[0][0], *map(bool, rows[0][1:]))
+
+
+def accepts_flicker(study: Study, observer: str, arrival: Arrival) -> bool:
+    """Someone who stopped it gets no more unless they ask."""
+    last = "SELECT flicker FROM sessions WHERE observer = ? ORDER BY number DESC LIMIT 1"
+    return study.database.value(last, observer) != 0 if arrival.flicker is None else arrival.flicker
 
 
 def code_for(study: Study, observer: str, ending: Ending) -> str | None:
@@ -79,7 +90,7 @@ def code_for(study: Study, observer: str, ending: Ending) -> str | None:
     crowd = study.settings.crowd
     if ending == "complete":
         return crowd.completion_code or study.keys.completion_code(observer)
-    return crowd.early_exit_code or None
+    return crowd.early_exit_code if ending in ("unqualified", "stopped") and crowd.early_exit_code else None
 
 
 def invite(study: Study, count: int, laboratory: str | None) -> list[str]:

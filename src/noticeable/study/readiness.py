@@ -40,9 +40,16 @@ def require_prepared(study: Study) -> None:
             "Use images with more detail, or lower [levels]."
         )
     lacking = [[ALL]] if ALL in settings.metrics else [*unscored(study).values()][:1]
-    lacking += [[name] for name in settings.supplied if encodes[name].isna().all()]
     if lacking:
         raise InputError(f"{study.folder}: not every image has its {lacking[0][0]} score. {again}")
+    for name, declared in settings.supplied.items():
+        passed = "SELECT count(*) FROM scores WHERE supplied AND metric = ? AND basis = ?"
+        if study.database.value(passed, name, declared.check) < study.database.value(
+            "SELECT count(*) FROM conditions"
+        ):
+            raise InputError(
+                f"{study.folder}: not every image has a {name} score that passed its check. {again}"
+            )
     if unboosted(study):
         raise InputError(f"{study.folder}: not every image has been boosted as [aic3] says. {again}")
     listed = set(map(tuple, encodes[KEY].to_numpy()))

@@ -21,6 +21,10 @@ class RefusedError(InputError):
     """The study does not admit this observer or display."""
 
 
+class ChangingError(InputError):
+    """Another process is changing the study. The request may be sent again."""
+
+
 class WrongReplyError(InputError):
     """The answer is not one that the trial offers."""
 
@@ -41,6 +45,7 @@ class Session:
     observer: str
     flicker: bool
     simulated: bool
+    paused: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,6 @@ class Trial:
     b: str | None
     track: str | None
     position: float
-    faults: int
 
     @property
     def item(self) -> Item:

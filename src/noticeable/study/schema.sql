@@ -62,8 +62,8 @@ CREATE TABLE scores (
     condition TEXT NOT NULL,
     metric TEXT NOT NULL,
     supplied INTEGER NOT NULL, -- by a manifest, and not yet multiplied by its factor
-    viewing TEXT, -- where the score depends on it
-    score REAL NOT NULL,
+    basis TEXT, -- the viewing that it depends on, or for a supplied one, the check that it passed
+    score REAL, -- NULL where a manifest gives none
     PRIMARY KEY (reference, condition, metric, supplied),
     FOREIGN KEY (reference, condition) REFERENCES conditions ON DELETE CASCADE
 );
@@ -76,6 +76,13 @@ CREATE TABLE designs (
     protocol TEXT NOT NULL,
     size INTEGER NOT NULL,
     items TEXT NOT NULL -- JSON: the kind, reference, a and b of each trial
+);
+
+-- The references that a protocol's designs were laid for. One that is made again loses its row.
+CREATE TABLE covered (
+    protocol TEXT NOT NULL,
+    reference TEXT NOT NULL REFERENCES originals ON DELETE CASCADE,
+    PRIMARY KEY (protocol, reference)
 );
 
 CREATE TABLE observers (
@@ -91,6 +98,7 @@ CREATE TABLE sessions (
     session TEXT NOT NULL UNIQUE,
     observer TEXT NOT NULL REFERENCES observers ON DELETE CASCADE,
     flicker INTEGER NOT NULL, -- whether it may be asked boosted trials
+    paused INTEGER NOT NULL DEFAULT 0, -- after a run of faults
     started_at REAL NOT NULL,
     viewing TEXT NOT NULL -- JSON
 );
@@ -125,7 +133,6 @@ CREATE TABLE trials (
     b TEXT,
     track TEXT, -- the threshold that a staircase seeks
     redo_of TEXT UNIQUE REFERENCES trials (trial),
-    faults INTEGER NOT NULL DEFAULT 0, -- of its earlier showings
     answered INTEGER NOT NULL DEFAULT 0,
     FOREIGN KEY (reference, a) REFERENCES conditions ON DELETE CASCADE,
     FOREIGN KEY (reference, b) REFERENCES conditions ON DELETE CASCADE

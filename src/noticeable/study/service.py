@@ -4,14 +4,14 @@ import random
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from noticeable.study import answers, catalogue, observers
+from noticeable.study import answers, catalogue, observers, readiness
 from noticeable.study.assignment import Assigner, Ending
 from noticeable.study.designs import lay_designs
-from noticeable.study.folder import Study
-from noticeable.study.grading import is_kept
+from noticeable.study.folder import SETTINGS_FILE, Study
+from noticeable.study.grading import is_kept, regrade
 from noticeable.study.observations import Arrival, Reply
 from noticeable.study.progress import Progress, observers_progress, planned_answers
 from noticeable.study.protocols import PROTOCOLS, Protocol
@@ -19,6 +19,7 @@ from noticeable.study.protocols.base import design_items
 from noticeable.study.protocols.triplets import TIMING
 from noticeable.study.records import (
     Batch,
+    ChangingError,
     ConflictError,
     NotFoundError,
     Outcome,
@@ -26,13 +27,16 @@ from noticeable.study.records import (
     Session,
     Trial,
 )
+from noticeable.study.settings.file import read_settings
 from noticeable.study.trials import Trials
+from noticeable.support.errors import InputError
 
 # The trial on screen, and the one that the page preloads.
 _QUEUE_LENGTH = 2
-_MOST_TIMES_ASKED_AGAIN = 2
 # A screen that misses this many flickers in a row cannot keep time.
 _MOST_TIMING_FAULTS = 5
+# After this many faults of any kind in a row, nobody seems to be there.
+_MOST_FAULTS = 10
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,8 @@ class Service:
             for protocol in self.protocols.values():
                 protocol.follow()
             self._assigner = Assigner(study, self.protocols, self._rng)
+            self._assigner.follow_budget()
+            regrade(study, conditions)
             self._conditions, self._planned = conditions, planned_answers(study)
             self._basis, self._changes = self._read_basis(), self._database.outside_changes()
 
@@ -81,10 +87,11 @@ class Service:
             answers.refuse_mixing(self.study, arrival.simulated)
             observer = observers.admit(self.study, arrival, self._trials.new_id())
             is_new = self.study.settings.is_crowd and not self._assigner.batches_of(observer)
-            if is_new and not arrival.simulated and not self._assigner.has_room(flicker=arrival.flicker):
-                kind = "" if arrival.flicker else " without flicker"
+            flicker = observers.accepts_flicker(self.study, observer, arrival)
+            if is_new and not arrival.simulated and not self._assigner.has_room(flicker=flicker):
+                kind = "" if flicker else " without flicker"
                 raise RefusedError(f"This study has no place{kind} at the moment. Please try again later.")
-            session = Session(self._trials.new_id(), observer, arrival.flicker, arrival.simulated)
+            session = Session(self._trials.new_id(), observer, flicker, arrival.simulated)
             observers.store_session(self.study, session, arrival.viewing)
         return session
 
@@ -93,12 +100,14 @@ class Service:
         with self._in_step():
             session = observers.session(self.study, session_id)
             answers.refuse_mixing(self.study, session.simulated)
+            if session.paused:
+                return Upcoming([], "paused")
             while True:
                 batches = self._assigner.batches_of(session.observer)
                 if batch := self._assigner.current(batches, session):
                     if queue := self._queue(batch, session_id):
                         return Upcoming(queue)
-                    # Its last trials went with a reference that was removed.
+                    # Its last trials went with a reference that was removed, or with a lower budget.
                     self._close(batch)
                     continue
                 openings = self._assigner.next(batches, session)
@@ -121,10 +130,9 @@ class Service:
                 return trial, stored
             session = observers.session(self.study, trial.session)
             answers.store(self.study, trial_id, outcome, reply.telemetry, simulated=session.simulated)
-            if outcome.fault == TIMING and self._cannot_keep_time(trial.session):
-                self.stop_flicker(trial.session)
-            if outcome.fault and trial.faults < _MOST_TIMES_ASKED_AGAIN:
+            if outcome.fault:
                 self._trials.ask_again(trial, at_once=False)
+                self._end_run_of_faults(trial.session)
             else:
                 self._count(trial, outcome, protocol)
         return trial, outcome
@@ -207,9 +215,8 @@ class Service:
         return queue[:_QUEUE_LENGTH]
 
     def _count(self, trial: Trial, outcome: Outcome, protocol: Protocol) -> None:
-        # A trap that was never shown properly says nothing, but a qualifier has to be passed.
-        checked = trial.stage == "qualifier" or (trial.kind == "trap" and not outcome.fault)
-        failed = checked and bool(outcome.fault or not protocol.is_right(trial, outcome))
+        checked = trial.stage == "qualifier" or (trial.kind == "trap" and not self._trials.was_undone(trial))
+        failed = checked and not protocol.is_right(trial, outcome)
         self._database.rows(
             "UPDATE batches SET answered = answered + 1, failed = failed + ?, active_at = ? WHERE batch = ?",
             failed,
@@ -217,7 +224,7 @@ class Service:
             trial.batch,
         )
         batch, settings = self._trials.batch(trial.batch), self.study.settings
-        if batch.stage == "main" and batch.state in ("open", "kept") and not outcome.fault:
+        if batch.stage == "main" and batch.state in ("open", "kept"):
             protocol.tell(trial, outcome)
         if batch.state != "open":
             return
@@ -237,7 +244,7 @@ class Service:
         if batch.stage == "main" and settings.is_crowd:
             if batch.failed >= settings.crowd.failed_traps:
                 state = "failed"
-            elif not is_kept(self.study, batch, self._conditions):
+            elif not is_kept(self.study, replace(batch, size=batch.answered), self._conditions):
                 state = "dropped"
         size = batch.size if state == "failed" else batch.answered
         self._database.rows(
@@ -249,14 +256,18 @@ class Service:
             ):
                 self.protocols[batch.protocol].tell(self._trials.get(trial_id), None)
 
-    def _cannot_keep_time(self, session: str) -> bool:
+    def _end_run_of_faults(self, session: str) -> None:
         latest = self._database.rows(
             """SELECT fault FROM trials JOIN answers USING (trial) WHERE session = ?
                ORDER BY answers.number DESC LIMIT ?""",
             session,
-            _MOST_TIMING_FAULTS,
+            _MOST_FAULTS,
         )
-        return [row[0] for row in latest] == [TIMING] * _MOST_TIMING_FAULTS
+        faults = [row[0] for row in latest]
+        if faults[:_MOST_TIMING_FAULTS] == [TIMING] * _MOST_TIMING_FAULTS:
+            self.stop_flicker(session)
+        elif len(faults) == _MOST_FAULTS and all(faults):
+            self._database.rows("UPDATE sessions SET paused = 1 WHERE session = ?", session)
 
     @contextmanager
     def _in_step(self) -> Iterator[None]:
@@ -264,11 +275,20 @@ class Service:
         with self._database.transaction():
             if (changes := self._database.outside_changes()) != self._changes:
                 if self._read_basis() != self._basis:
-                    self.reload()
+                    self._follow_prepare()
                 for protocol in self.protocols.values():
                     protocol.follow()
                 self._changes = changes
             yield
+
+    def _follow_prepare(self) -> None:
+        """Other images come with other settings, and no answer is taken until the two agree."""
+        try:
+            self.study.settings = read_settings(self.study.folder / SETTINGS_FILE)
+            readiness.require_prepared(self.study)
+        except InputError as error:
+            raise ChangingError(str(error)) from error
+        self.reload()
 
     def _read_basis(self) -> object:
         """All that the protocols were built from, but the answers."""

@@ -8,7 +8,7 @@ from noticeable.study.assignment import Opening
 from noticeable.study.database import Database
 from noticeable.study.records import Batch, Item, NotFoundError, Trial
 
-_SELECT = """SELECT trial, batch, session, stage, protocol, kind, reference, a, b, track, position, faults
+_SELECT = """SELECT trial, batch, session, stage, protocol, kind, reference, a, b, track, position
              FROM trials JOIN batches USING (batch)"""
 _OPEN = "batch = ? AND trials.answered = 0"
 
@@ -67,9 +67,15 @@ class Trials:
         if at_once:
             return self._insert(trial.batch, trial.session, first - 1, trial.item, redo_of=trial.trial)
         later = self._rng.uniform(first, last + 1)
-        return self._insert(
-            trial.batch, None, later, trial.item, redo_of=trial.trial, faults=trial.faults + 1
+        return self._insert(trial.batch, None, later, trial.item, redo_of=trial.trial)
+
+    def was_undone(self, trial: Trial) -> bool:
+        """Whether it replaces an answer that counted. A trap scores that first one."""
+        earlier = (
+            "SELECT 1 FROM trials JOIN answers ON answers.trial = redo_of WHERE trials.trial = ? AND "
+            "fault IS NULL"
         )
+        return bool(self._database.value(earlier, trial.trial))
 
     def _take(self, where: str, batch: Batch, session: str, after: Sequence[Trial]) -> Trial | None:
         trial = self._database.value(

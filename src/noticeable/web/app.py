@@ -9,7 +9,7 @@ from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from noticeable.study.database import StorageError
-from noticeable.study.records import NotFoundError, RefusedError, WrongReplyError
+from noticeable.study.records import ChangingError, NotFoundError, RefusedError, WrongReplyError
 from noticeable.study.service import Service
 from noticeable.support.errors import InputError
 from noticeable.web import access
@@ -19,7 +19,7 @@ from noticeable.web.researcher import researcher_routes
 
 _STATIC = Path(__file__).with_name("static")
 _LARGEST_BODY_BYTES = 64 << 10
-_STATUS = {NotFoundError: 404, RefusedError: 403, WrongReplyError: 422, StorageError: 503}
+_STATUS = {NotFoundError: 404, RefusedError: 403, WrongReplyError: 422, StorageError: 503, ChangingError: 503}
 
 
 def create_app(service: Service, *, local_only: bool) -> FastAPI:
@@ -55,7 +55,7 @@ def create_app(service: Service, *, local_only: bool) -> FastAPI:
         if status == 503:
             # The message names this machine's paths, so it is for the researcher's terminal.
             logging.getLogger(__name__).error("%s", error)
-            return JSONResponse({"detail": "The server cannot store anything at the moment."}, status)
+            return JSONResponse({"detail": "The study cannot take answers at the moment."}, status)
         return JSONResponse({"detail": str(error)}, status)
 
     @app.exception_handler(RequestValidationError)

@@ -33,9 +33,9 @@ from noticeable.web.replies import (
 
 def observer_routes(service: Service) -> APIRouter:
     routes = APIRouter(prefix="/api")
-    study, settings = service.study, service.study.settings
+    study = service.study
     commits = SharedCommits(study.database)
-    new_sessions = RateLimit(settings.server.sessions_per_minute)
+    new_sessions = RateLimit(study.settings.server.sessions_per_minute)
 
     @routes.get("/study")
     async def describe_study() -> Overview:
@@ -59,7 +59,7 @@ def observer_routes(service: Service) -> APIRouter:
         else:
             new_sessions.count(request)
         session = await commits.run(partial(service.start_session, arrival))
-        link = study.keys.link_token(session.observer) if settings.is_crowd else None
+        link = study.keys.link_token(session.observer) if study.settings.is_crowd else None
         return SessionStarted(session=session.session, link=link)
 
     @routes.get("/sessions/{session}/trial", response_model=CurrentTrial | Done)
@@ -97,7 +97,7 @@ def _current(service: Service, session: str) -> CurrentTrial | Response:
     if queue := [_to_show(service, trial) for trial in upcoming.trials]:
         return CurrentTrial(**dict(queue[0]), next=queue[1] if len(queue) > 1 else None, progress=progress)
     study, done = service.study, Done()
-    if study.settings.is_crowd and upcoming.ending:
+    if upcoming.ending and (study.settings.is_crowd or upcoming.ending != "complete"):
         code = observers.code_for(study, observers.session(study, session).observer, upcoming.ending)
         done = Done(ending=upcoming.ending, code=code, tally=progress.tally)
     return JSONResponse(done.model_dump(exclude_none=True))

@@ -66,7 +66,7 @@ class CurrentTrial(TrialToShow):
 
 
 class Done(BaseModel):
-    """A solo study sends only `done`."""
+    """A solo study that is complete sends only `done`. After "paused", a new session goes on."""
 
     done: Literal[True] = True
     ending: Ending | None = None

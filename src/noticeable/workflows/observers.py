@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from noticeable.study import catalogue, observers
-from noticeable.study.folder import SETTINGS_FILE, Study
+from noticeable.study.folder import Study
 from noticeable.study.grading import graded_batches
 from noticeable.support.errors import InputError
 
@@ -21,9 +21,7 @@ def invite(
         raise InputError(f"the number of links must be from 1 to {_MOST_LINKS:,}, not {count}.")
     with Study.open(study) as opened:
         if not opened.settings.is_crowd:
-            raise InputError(
-                f'{study}: a solo study has one observer. Set mode = "crowd" in {SETTINGS_FILE}.'
-            )
+            raise InputError(f"{study}: a solo study has one observer. Prepare it with --mode crowd.")
         site = opened.settings.server.address or address.rstrip("/")
         invited = observers.invite(opened, count, laboratory)
         links = [f"{site}/#link={opened.keys.link_token(observer)}" for observer in invited]

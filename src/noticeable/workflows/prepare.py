@@ -21,6 +21,7 @@ from noticeable.study.encoding import make_missing, remove_unused_frames
 from noticeable.study.folder import SETTINGS_FILE, Study, is_study
 from noticeable.study.intake import take_in
 from noticeable.study.manifest_intake import take_in_manifest, take_in_scores
+from noticeable.study.protocols.staircase import FEWEST_LEVELS, ladders_of
 from noticeable.study.settings.file import write_settings
 from noticeable.support.cluster import task_runner
 from noticeable.support.errors import InputError, unknown_name
@@ -176,6 +177,15 @@ def _remarks(study: Study, conditions: pd.DataFrame, *, is_new: bool) -> Iterato
     settings = study.settings
     if is_new and settings.images.bits == 10 and "jpegxt" not in settings.levels.codecs:
         yield "JPEG XT is left out: its program, `jpeg` (Debian's libjpeg-tools), is not installed."
+    for name in settings.encoders.keys() - settings.levels.codecs.keys():
+        yield f"The encoder {name} is not used. Give it levels under [levels.codecs]."
+    if settings.protocol == "staircase":
+        encodes = conditions[conditions["same_as"].isna() & (conditions["condition"] != ORIGINAL)]
+        for ladder in (one for one in ladders_of(encodes) if len(one) < FEWEST_LEVELS):
+            yield (
+                "Too few different levels for a staircase: "
+                f"{' of '.join(ladder.iloc[0][['codec', 'reference']])}."
+            )
     if "luminance_scale" in conditions and settings.images.luminance_scale == "auto":
         scales = conditions.groupby("reference")["luminance_scale"].first().dropna()
         listed = ", ".join(f"{reference} {scale:g}" for reference, scale in scales.items())

@@ -21,7 +21,6 @@ class Format(NamedTuple):
     title: str
     signature: bytes
     """A regular expression for the start of the file."""
-    lossy: bool = False
 
     def matches(self, head: bytes) -> bool:
         return re.match(self.signature, head, re.DOTALL) is not None
@@ -34,10 +33,10 @@ class Format(NamedTuple):
 
 FORMATS = (
     Format("png", "PNG", rb"\x89PNG\r\n\x1a\n"),
-    Format("jpeg", "JPEG", rb"\xff\xd8\xff", lossy=True),
-    Format("webp", "WebP", rb"RIFF....WEBP", lossy=True),
-    Format("avif", "AVIF", rb"....ftyp(....)*avi[fs]", lossy=True),
-    Format("jxl", "JPEG XL", rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n", lossy=True),
+    Format("jpeg", "JPEG", rb"\xff\xd8\xff"),
+    Format("webp", "WebP", rb"RIFF....WEBP"),
+    Format("avif", "AVIF", rb"....ftyp(....)*avi[fs]"),
+    Format("jxl", "JPEG XL", rb"\xff\x0a|\0\0\0\x0cJXL \r\n\x87\n"),
     Format("tiff", "TIFF", rb"II[*+]\0|MM\0[*+]"),
     Format("exr", "OpenEXR", rb"v/1\x01"),
     Format("radiance", "Radiance", rb"#\?[A-Z]"),

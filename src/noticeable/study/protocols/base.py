@@ -43,6 +43,13 @@ class Protocol(ABC):
     def obvious(self) -> ObviousPairs:
         return ObviousPairs(self.conditions, self.rng)
 
+    def can_show(self, reference: str, a: str, b: str | None) -> bool:
+        return {(reference, a), (reference, b or a)} <= self._keys
+
+    @cached_property
+    def _keys(self) -> set[tuple[str, str]]:
+        return set(zip(self.conditions["reference"], self.conditions["condition"], strict=True))
+
     @abstractmethod
     def layers(self, trial: Trial) -> dict[str, str]:
         """The condition behind each of the images that the page gets."""

@@ -65,11 +65,10 @@ class Pair(Protocol):
                AND batch IN (SELECT batch FROM batches WHERE state IN ('open', 'kept')) ORDER BY number""",
             self.name,
         )
-        shown = set(zip(self.conditions["reference"], self.conditions["condition"], strict=True))
         answered = {
             trial: Answered(kind, Question(reference, a, b), better)
             for trial, kind, better, reference, a, b in rows
-            if {(reference, a), (reference, b)} <= shown
+            if self.can_show(reference, a, b)
         }
         if self._schedule is None:
             self._schedule = Schedule(self.conditions, self.settings.questions, answered, self.rng)

@@ -9,10 +9,9 @@ from noticeable.study.protocols.base import design_items
 from noticeable.study.protocols.rating import Rating
 from noticeable.study.records import Batch, Item, Outcome, Trial
 from noticeable.study.settings.asking import StaircaseSettings
-from noticeable.support.errors import InputError
 from noticeable.tables.names import ORIGINAL
 
-_FEWEST_LEVELS = 6
+FEWEST_LEVELS = 6
 
 
 class Staircases(Rating):
@@ -36,11 +35,7 @@ class Staircases(Rating):
 
     def designs(self) -> list[list[Item]]:
         self.require_ladders()
-        ladders = [ladder for ladder in ladders_of(self.encodes) if len(ladder) >= _FEWEST_LEVELS]
-        if not ladders:
-            raise InputError(
-                f"a staircase needs a fine ladder, and none has {_FEWEST_LEVELS} different levels. Give more."
-            )
+        ladders = [ladder for ladder in ladders_of(self.encodes) if len(ladder) >= FEWEST_LEVELS]
         return [
             [Item("question", *row) for row in one[["reference", "condition"]].to_numpy()] for one in ladders
         ]
@@ -61,7 +56,7 @@ class Staircases(Rating):
         )
         awaited = {row[0] for row in rows}
         free = [name for name, run in runs.items() if run.status == UNFINISHED and name not in awaited]
-        if not free:
+        if not (free and ladder):
             return None
         every = self.settings.questions.trap_every
         if every and self.rng.random() < 1 / every:

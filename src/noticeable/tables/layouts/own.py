@@ -48,7 +48,9 @@ def _comparisons(table: Table, request: Request) -> pd.DataFrame:
     if table.has("protocol"):
         rows["protocol"] = table.choices("protocol", _PROTOCOLS)
     rows |= {
-        column: table.numbers(column, optional=True) for column in ("a_level", "b_level") if table.has(column)
+        column: table.numbers(column, optional=True)
+        for column in ("a_level", "b_level", "a_bpp", "b_bpp")
+        if table.has(column)
     }
     return pd.DataFrame(rows)
 
@@ -104,6 +106,8 @@ OWN = Layout(
         "b_codec",
         "a_level",
         "b_level",
+        "a_bpp",
+        "b_bpp",
     ),
     read=_read,
 )
