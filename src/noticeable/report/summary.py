@@ -7,7 +7,7 @@ import pandas as pd
 
 from noticeable.metrics.registry import METRICS
 from noticeable.validation.table import NEW_IMAGES, NO_ERRORS, Validation
-from noticeable.validation.verdict import BAD_VERDICTS, GUESSING
+from noticeable.validation.verdict import BAD_VERDICTS, GUESSING, NO_BETTER_THAN_LEVEL
 
 # ITU-R BT.500 asks for at least this many observers.
 _PANEL = 15
@@ -40,11 +40,12 @@ def overall(result: Validation) -> pd.DataFrame:
 
 
 def headline(result: Validation, *, simulated: bool) -> str:
-    if overall(result)["srocc"].isna().all():
-        return f"{'Simulated: ' if simulated else ''}Too few encodes have been judged for a verdict."
-    row = overall(result).iloc[0]
+    main = overall(result)
+    row = main.iloc[0]
     title, categories = title_of(row["metric"]), result.rows(row["metric"], "category")
-    if row["reason"] == NO_ERRORS:
+    if main["srocc"].isna().all():
+        sentence = "Too few encodes have a place on the human scale for a verdict"
+    elif row["reason"] == NO_ERRORS:
         leaders = [
             f"{title_of(rows.nlargest(1, 'srocc')['metric'].iloc[0])} {where}"
             for scope, where in (("pooled", "pooled"), ("within", "within references"))
@@ -60,6 +61,9 @@ def headline(result: Validation, *, simulated: bool) -> str:
         ]
         exceptions = [f"{_PHRASES[verdict]} on {names}" for verdict, names in bad if names]
         sentence += f", and {_listed(exceptions)}" if exceptions else ""
+        if len(main) > _MOST_METRICS_NAMED and main["corrected"].notna().any():
+            best = title_of(main.nlargest(1, "corrected")["metric"].iloc[0])
+            sentence += f". Of {len(main)} metrics, the highest correlation is that of {best}"
     return f"{'Simulated: ' if simulated else ''}{sentence}."
 
 
@@ -71,11 +75,14 @@ def findings(result: Validation) -> Iterator[str]:
         for verdict, sentence in _ADVICE.items():
             if names := _named(categories, verdict):
                 yield sentence.format(names)
-        if names := _listed(categories.loc[categories["verdict"] == "undecided", "group"].tolist()):
+        undecided = categories.loc[categories["verdict"] == "undecided", "group"].tolist()
+        if len(categories) > 1 and (names := _listed(undecided)):
             yield f"It is undecided on {names}; the table says what would decide it."
     if len(main) > _MOST_METRICS_NAMED and main["reason"].iloc[0] not in (NO_ERRORS, GUESSING):
         counts = [f"{count} “{verdict}”" for verdict, count in main["verdict"].value_counts().items()]
-        yield f"The verdicts on all {len(main)} metrics: {_listed(counts)}. The best follow."
+        unproven = main["reason"].str.startswith(NO_BETTER_THAN_LEVEL).sum()
+        why = f" Of the undecided, {unproven} are {NO_BETTER_THAN_LEVEL}." if unproven else ""
+        yield f"The verdicts on all {len(main)} metrics: {_listed(counts)}.{why}"
     column = "corrected" if main["corrected"].notna().any() else "srocc"
     for row in main.dropna(subset=column).nlargest(_MOST_METRICS_NAMED, column).to_dict("records"):
         yield (

@@ -13,6 +13,7 @@ from noticeable.scaling.fit import Evidence, Options
 from noticeable.scaling.free import FreeModel, FreeScale, davidson_of, free_scales
 from noticeable.support.arrays import Floats, Mask
 from noticeable.tables.names import KEY, ORIGINAL
+from noticeable.validation.clustering import design_effect
 from noticeable.validation.features import padded, slots
 from noticeable.validation.guessing import GuessingTest, SpreadTest
 from noticeable.validation.observations import Answers, KnownErrors, Normal, Observations
@@ -57,14 +58,15 @@ def human_from_answers(evidence: Evidence, synthetic_votes: int | None, rng: np.
     scales = [scale for scale in every_scale if len(scale.comparisons.row)]
     names = {scale.comparisons.reference: scale.comparisons.conditions for scale in scales}
     encodes = _encodes(evidence, names)
-    measured, inflated = _free_values(scales, model, encodes, rng), None
+    effect = design_effect((scale.tally, model.peak(scale).values()) for scale in scales)
+    measured, inflated = _free_values(scales, model, encodes, effect, rng), None
     if synthetic_votes and len(votes := _synthetic_answers(encodes, synthetic_votes)):
         with_votes = replace(evidence, comparisons=pd.concat([evidence.comparisons, votes]))
-        inflated = _free_values(free_scales(with_votes, Options()), model, encodes, rng)
+        inflated = _free_values(free_scales(with_votes, Options()), model, encodes, effect, rng)
     return Human(
         encodes,
         measured,
-        _answers(scales, model, slots(encodes)),
+        _answers(scales, model, slots(encodes), effect),
         pooled=all(conditions[0] == ORIGINAL for conditions in names.values()) or len(names) == 1,
         in_jnd=not boosted.any(),
         label="boosted JND from the original" if boosted.any() else Human.label,
@@ -82,7 +84,8 @@ def _human_from_boosted(evidence: Evidence, rng: np.random.Generator) -> Human:
         evidence, {name: fit.model.design.comparisons.conditions for name, fit in fits.items()}
     )
     values = np.concatenate([fit.peak.values(fit.model.plain())[1:] for fit in fits.values()])
-    errors = [fit.peak.error_map(fit.model.plain())[1:] for fit in fits.values()]
+    effect = design_effect((fit.model.design.tally, fit.peak.values()) for fit in fits.values())
+    errors = [effect**0.5 * fit.peak.error_map(fit.model.plain())[1:] for fit in fits.values()]
     return human_from_values(encodes, values, errors, rng)
 
 
@@ -119,7 +122,7 @@ def _with_noise(values: Floats, errors: list[Floats], rng: np.random.Generator) 
 
 
 def _free_values(
-    scales: list[FreeScale], model: FreeModel, encodes: pd.DataFrame, rng: np.random.Generator
+    scales: list[FreeScale], model: FreeModel, encodes: pd.DataFrame, effect: float, rng: np.random.Generator
 ) -> Measured:
     by_reference = {scale.comparisons.reference: scale for scale in scales}
     values, errors = [], []
@@ -127,18 +130,18 @@ def _free_values(
         scale = by_reference[str(reference)]
         peak, order = model.peak(scale), pd.Index(scale.comparisons.conditions).get_indexer(pd.Index(names))
         values.append(peak.values()[order].round(5))
-        errors.append(peak.error_map(scale.stimuli)[order])
+        errors.append(effect**0.5 * peak.error_map(scale.stimuli)[order])
     return _with_noise(np.concatenate(values), errors, rng)
 
 
-def _answers(scales: list[FreeScale], model: FreeModel, present: Mask) -> Answers:
+def _answers(scales: list[FreeScale], model: FreeModel, present: Mask, effect: float) -> Answers:
     parts = []
     for number, scale in enumerate(scales):
         cells, is_original = scale.tally.cells, np.array(scale.comparisons.conditions) == ORIGINAL
         slot = np.where(is_original, present.shape[1], np.cumsum(~is_original) - 1)
         parts.append([np.full(len(cells.tie), number), slot[cells.chosen], slot[cells.other], cells.tie])
     reference, chosen, other, tie = np.hstack(parts)
-    counts = np.concatenate([scale.tally.counts for scale in scales])
+    counts = np.concatenate([scale.tally.counts for scale in scales]) / effect
     return Answers(
         model.likelihood, (len(present), present.shape[1]), reference, chosen, other, tie == 1, counts
     )

@@ -8,17 +8,20 @@ prior scales all of this is normal, so the scales move by Metropolis steps with 
 The draws serve the verdict only, and never become an exported scale: they lean on the metric.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
 
 import numpy as np
-from scipy.linalg.lapack import dpotrs, dtrtrs
+from scipy.linalg.lapack import dtrtrs
 
-from noticeable.support.arrays import Floats
+from noticeable.support.arrays import Floats, Mask
 from noticeable.validation.features import SHARED_BLOCKS, WIDE, Features
 from noticeable.validation.observations import Observations
 
 _WARM_UP = 120
 _REFINE_EVERY = 20
+# Beyond this many in their covariances, chains that run side by side no longer fit the cache.
+_NUMBERS_SIDE_BY_SIDE = 30_000
 _WIDE_SD = 2.0
 # The variance of a condition that has no score, which the regression cannot place.
 _UNSCORED_VARIANCE = 4.0
@@ -30,36 +33,47 @@ _TYPICAL_OF_CATEGORIES = 0.1
 
 
 def draw_scales(
-    features: Features, observations: Observations, draws: int, rng: np.random.Generator
-) -> Floats:
-    """A row per draw, and a column per encode."""
-    chain = _Chain(features, observations, rng)
+    features: Iterable[Features], observations: Observations, draws: int, seed: int
+) -> Iterator[Floats]:
+    """For each metric's features, an array with a row per draw and a column per encode.
+
+    Small chains run side by side, since calling NumPy costs them more than the arithmetic. They share their
+    random numbers, so a metric's draws do not depend on which others are there.
+    """
+    for _, alike in groupby(features, lambda one: one.block.tobytes()):
+        for first in alike:
+            references, slots = first.present.shape
+            together = [first, *islice(alike, _NUMBERS_SIDE_BY_SIDE // (references * slots**2))]  # noqa: B031
+            yield from _run(_Chain(together, observations, np.random.default_rng(seed)), draws)
+
+
+def _run(chain: "_Chain", draws: int) -> Floats:
     kept = []
     for sweep in range(-_WARM_UP, draws):
         chain.sweep(adapt=sweep < 0)
         if sweep < -_WARM_UP + 15 or sweep % (_REFINE_EVERY if sweep > 0 else 5) == 0:
             chain.refine()
         if sweep >= 0:
-            kept.append(chain.draw()[features.present])
-    return np.array(kept)
+            kept.append(chain.draw())
+    return np.stack(kept, axis=1)
 
 
 class _Walker:
-    """Random-walk Metropolis for a vector of numbers, each with a step of its own."""
+    """Random-walk Metropolis for a row of numbers per chain, each with a step of its own."""
 
-    def __init__(self, start: Floats, rng: np.random.Generator) -> None:
-        self.at, self._step, self._rng = start, np.full(len(start), 0.3), rng
+    def __init__(self, start: Floats, chains: int, rng: np.random.Generator) -> None:
+        self.at, self._step, self._rng = np.tile(start, (chains, 1)), np.full((chains, len(start)), 0.3), rng
 
     def propose(self, indices: int | slice) -> Floats:
         moved = self.at.copy()
-        moved[indices] += (self._step * self._rng.standard_normal(len(moved)))[indices]
+        moved[:, indices] += (self._step * self._rng.standard_normal(moved.shape[1]))[:, indices]
         return moved
 
-    def settle(self, moved: Floats, indices: int | slice, gain: Floats | float, *, adapt: bool) -> np.ndarray:
-        accepted = np.asarray(np.log(self._rng.random(np.shape(gain))) < gain)
-        self.at[indices] = np.where(accepted, moved[indices], self.at[indices])
+    def settle(self, moved: Floats, indices: int | slice, gain: Floats, *, adapt: bool) -> Mask:
+        accepted = np.asarray(np.log(self._rng.random(gain.shape[1:])) < gain)
+        self.at[:, indices] = np.where(accepted, moved[:, indices], self.at[:, indices])
         if adapt:
-            self._step[indices] *= np.exp(0.25 * (accepted - 0.44))
+            self._step[:, indices] *= np.exp(0.25 * (accepted - 0.44))
         return accepted
 
 
@@ -73,19 +87,43 @@ def _scale_prior(position: Floats, typical: float | Floats) -> Floats:
     return -np.log1p((_sd(position) / typical) ** 2)
 
 
+def _bordered(vectors: Floats, bound: Floats) -> Floats:
+    """Room for matrices, with `vectors` as a last row. `bound` exceeds their whitened squares."""
+    size = vectors.shape[-1]
+    bordered = np.zeros((*vectors.shape[:-1], size + 1, size + 1))
+    bordered[..., -1, :-1], bordered[..., -1, -1] = vectors, 2 * bound + 1
+    return bordered
+
+
+def _whitened(root: Floats) -> tuple[Floats, Floats]:
+    """From a bordered Cholesky factor: half the whitened vector's square, and half the log-determinant."""
+    last = root[..., -1, :-1]
+    return np.vecdot(last, last) / 2, np.log(root.diagonal(0, -2, -1)[..., :-1]).sum(axis=-1)
+
+
 class _Chain:
-    def __init__(self, features: Features, observations: Observations, rng: np.random.Generator) -> None:
-        self._features, self._rng = features, rng
-        self._approximation = observations.first()
-        self._references = _Walker(
-            np.array([0.4, 0.3, 0.3, 0.5, 0.7, 0, 0.3, *np.zeros(features.categories)]), rng
+    """Several metrics' chains. The first axis of every array that differs between them is the metric's."""
+
+    def __init__(
+        self, each: Sequence[Features], observations: Observations, rng: np.random.Generator
+    ) -> None:
+        self._features, self._rng = (features := each[0]), rng
+        self._design, self._slope = (
+            np.stack([one.design for one in each]),
+            np.stack([one.slope for one in each]),
         )
+        self._approximations = [observations.first()] * len(each)
+        start = np.array([0.4, 0.3, 0.3, 0.5, 0.7, 0, 0.3, *np.zeros(features.categories)])
+        self._references = _Walker(start, len(each), rng)
         # One scale per block, and last the typical scale of the categories' blocks.
-        self._blocks = _Walker(np.full(SHARED_BLOCKS + features.categories + 1, 0.5), rng)
+        self._blocks = _Walker(np.full(SHARED_BLOCKS + features.categories + 1, 0.5), len(each), rng)
         self._identity = np.eye(features.present.shape[1])
         self._same_codec = features.codec[:, :, None] == features.codec[:, None, :]
-        self._unscored = _UNSCORED_VARIANCE * ~features.scored[:, :, None] * self._identity
-        self._expected = self._regression = np.zeros(features.present.shape)
+        self._in_category = np.eye(features.categories)[features.category]
+        self._unscored = (
+            _UNSCORED_VARIANCE * ~np.stack([one.scored for one in each])[..., None] * self._identity
+        )
+        self._expected = self._regression = np.zeros(self._slope.shape)
         self._observe()
 
     def sweep(self, *, adapt: bool) -> None:
@@ -94,121 +132,111 @@ class _Chain:
 
     def refine(self) -> None:
         """Bring the likelihood's approximation, and each condition's expected size, up to date."""
-        self._approximation = self._approximation.refined(*self._conditional(self._regression_mean))
+        moments = zip(self._approximations, *self._conditional(self._regression_mean), strict=True)
+        self._approximations = [one.refined(mean, covariance) for one, mean, covariance in moments]
         self._expected = (self._expected + self._regression_mean) / 2
         self._observe()
 
     def draw(self) -> Floats:
         mean, covariance = self._conditional(self._regression)
         root = np.linalg.cholesky(covariance + 1e-9 * self._identity)
-        return np.asarray(mean + np.matvec(root, self._rng.standard_normal(mean.shape)))
+        values = mean + np.matvec(root, self._rng.standard_normal(mean.shape[1:]))
+        return np.asarray(values[:, self._features.present])
 
     def _observe(self) -> None:
         """Rewrite the likelihood as `seen` = `lens` · values + unit noise."""
-        normal, features = self._approximation.normal, self._features
-        strengths, axes = np.linalg.eigh(normal.precision)
+        normals, present = [one.normal for one in self._approximations], self._features.present
+        strengths, axes = np.linalg.eigh(np.stack([one.precision for one in normals]))
         roots = np.sqrt(np.maximum(strengths, 1e-10))
-        self._lens = roots[:, :, None] * axes.mT
-        self._seen = np.matvec(axes.mT, normal.pull) / roots
-        self._seen_design = self._lens @ features.design
-        expected = self._expected[features.present]
-        self._severity = np.clip((self._expected - expected.mean()) / max(expected.std(), 0.3), -2, 2)
-        self._directions = np.stack([features.present, self._expected, features.slope], axis=-1)
+        self._lens = np.ascontiguousarray(roots[..., None] * axes.mT)
+        self._lens_turned = np.ascontiguousarray(self._lens.mT)
+        self._seen = np.matvec(axes.mT, np.stack([one.pull for one in normals])) / roots
+        self._seen_design = self._lens @ self._design
+        expected = self._expected[:, present, None]
+        centre, spread = expected.mean(axis=1, keepdims=True), expected.std(axis=1, keepdims=True)
+        self._severity = np.clip((self._expected - centre) / np.maximum(spread, 0.3), -2, 2)
+        self._directions = np.stack(np.broadcast_arrays(present, self._expected, self._slope), axis=-1)
 
     def _covariance(self, at: Floats) -> Floats:
         """Of each reference's values around the regression."""
-        features = self._features
-        directions = self._directions * _sd(at[:_MISS])
-        miss = _sd(at[_MISS]) * np.exp(at[_UNEVENNESS] * at[_BY_CATEGORY:])[features.category]
-        size = miss[:, None] * np.exp(at[_GROWTH] * self._severity)
-        share = np.sin(at[_CODEC_SHARE]) ** 2
-        missed = (
-            size[:, :, None] * size[:, None, :] * (share * self._same_codec + (1 - share) * self._identity)
-        )
-        return np.asarray(directions @ directions.mT + missed + self._unscored)
+        directions = self._directions * _sd(at[:, None, None, :_MISS]) ** 2
+        miss = _sd(at[:, _MISS, None]) * np.exp(at[:, _UNEVENNESS, None] * at[:, _BY_CATEGORY:])
+        size = miss[:, self._features.category, None] * np.exp(at[:, _GROWTH, None, None] * self._severity)
+        share = np.sin(at[:, _CODEC_SHARE, None, None, None]) ** 2
+        covariance = share * self._same_codec + (1 - share) * self._identity
+        covariance *= size[..., :, None] * size[..., None, :]
+        covariance += directions @ self._directions.mT + self._unscored
+        return np.asarray(covariance)
 
     def _seen_covariance(self, at: Floats) -> Floats:
-        return np.asarray(self._lens @ self._covariance(at) @ self._lens.mT + self._identity)
+        return np.asarray(self._lens @ self._covariance(at) @ self._lens_turned + self._identity)
 
     def _conditional(self, regression: Floats) -> tuple[Floats, Floats]:
         prior = self._covariance(self._references.at)
         seen = self._lens @ prior
-        gain = np.linalg.solve(seen @ self._lens.mT + self._identity, seen).mT
+        gain = np.linalg.solve(seen @ self._lens_turned + self._identity, seen).mT
         mean = regression + np.matvec(gain, self._seen - np.matvec(self._lens, regression))
         return mean, prior - gain @ seen
 
     def _move_coefficients(self, adapt: bool) -> None:
-        features, walker = self._features, self._blocks
+        block_of, walker = self._features.block, self._blocks
         whiten = np.linalg.inv(np.linalg.cholesky(self._seen_covariance(self._references.at)))
-        design = (whiten @ self._seen_design).reshape(-1, len(features.block))
-        information, pull = design.T @ design, design.T @ np.matvec(whiten, self._seen).ravel()
+        design = (whiten @ self._seen_design).reshape(len(whiten), -1, len(block_of))
+        seen = np.matvec(whiten, self._seen).reshape(len(whiten), -1)
+        information, pull = design.mT @ design, np.vecmat(seen, design)
+        identity, bound = np.eye(len(block_of)), np.vecdot(seen, seen)
 
-        def posterior(at: Floats) -> tuple[float, Floats, Floats]:
-            scales = _sd(at[:-1])
-            scales[WIDE] = _WIDE_SD
-            scales[SHARED_BLOCKS:] *= _sd(at[-1])
-            sd = scales[features.block]
-            root = np.linalg.cholesky(information * np.outer(sd, sd) + np.eye(len(sd)))
-            centre = dtrtrs(root.T, sd * pull, trans=1)[0]
-            prior = _scale_prior(at[:SHARED_BLOCKS], 0.5).sum() + _scale_prior(at[SHARED_BLOCKS:-1], 1).sum()
-            return (
-                centre @ centre / 2
-                - np.log(root.diagonal()).sum()
-                + prior
-                + _scale_prior(at[-1], _TYPICAL_OF_CATEGORIES),
-                root,
-                sd,
-            )
+        def posterior(at: Floats) -> tuple[Floats, Floats, Floats]:
+            scales = _sd(at[:, :-1])
+            scales[:, WIDE] = _WIDE_SD
+            scales[:, SHARED_BLOCKS:] *= _sd(at[:, -1:])
+            sd = scales[:, block_of]
+            bordered = _bordered(sd * pull, bound)
+            bordered[:, :-1, :-1] = information * (sd[:, :, None] * sd[:, None, :]) + identity
+            root = np.linalg.cholesky(bordered)
+            explained, determinant = _whitened(root)
+            return explained - determinant + _scale_prior(at, typical).sum(axis=1), root, sd
 
+        typical = np.array(
+            [0.5] * SHARED_BLOCKS + [1.0] * self._features.categories + [_TYPICAL_OF_CATEGORIES]
+        )
         state = posterior(walker.at)
-        movable = [block for block in np.unique(features.block) if block != WIDE] + [len(walker.at) - 1]
+        movable = [block for block in np.unique(block_of) if block != WIDE] + [len(typical) - 1]
         for block in self._rng.permutation(movable)[:6]:
             moved = walker.propose(block)
             proposed = posterior(moved)
-            if walker.settle(moved, block, proposed[0] - state[0], adapt=adapt):
-                state = proposed
-        _, root, sd = state
-        mean = sd * dpotrs(root.T, sd * pull)[0]
-        noise = sd * dtrtrs(root.T, self._rng.standard_normal(len(sd)))[0]
-        self._regression_mean, self._regression = features.design @ mean, features.design @ (mean + noise)
+            accepted = walker.settle(moved, block, proposed[0] - state[0], adapt=adapt)
+            for kept, new in zip(state, proposed, strict=True):
+                kept[accepted] = new[accepted]
+        _, roots, sd = state
+        noise = self._rng.standard_normal(len(block_of))
+        solved = [dtrtrs(root[:-1, :-1].T, np.column_stack([root[-1, :-1], noise]))[0] for root in roots]
+        mean, error = np.moveaxis(self._design @ (sd[..., None] * solved)[:, None], -1, 0)
+        self._regression_mean, self._regression = mean, mean + error
 
     def _move_reference_scales(self, adapt: bool) -> None:
-        walker, category = self._references, self._features.category
-        logliks = self._loglik_by_reference(self._seen - np.matvec(self._lens, self._regression))
+        walker, residual = self._references, self._seen - np.matvec(self._lens, self._regression)
+        bordered = _bordered(residual, np.vecdot(residual, residual))
 
-        def prior(at: Floats) -> float:
-            scales = _scale_prior(at[: _MISS + 1], _TYPICAL).sum()
-            return float(scales - (at[_GROWTH] / 0.3) ** 2 / 2 - (at[_UNEVENNESS] / 0.6) ** 2 / 2)
+        def logliks(at: Floats) -> Floats:
+            bordered[..., :-1, :-1] = self._seen_covariance(at)
+            return np.asarray(-np.add(*_whitened(np.linalg.cholesky(bordered))))
+
+        def prior(at: Floats) -> Floats:
+            scales = _scale_prior(at[:, : _MISS + 1], _TYPICAL).sum(axis=1)
+            return np.asarray(scales - (at[:, _GROWTH] / 0.3) ** 2 / 2 - (at[:, _UNEVENNESS] / 0.6) ** 2 / 2)
 
         current = logliks(walker.at)
-        for index in (
-            _MISS,
-            *self._rng.choice([_OFFSET, _GAIN, _SLOPE, _CODEC_SHARE, _GROWTH, _UNEVENNESS], 3, False),
-        ):
+        others = self._rng.choice([_OFFSET, _GAIN, _SLOPE, _CODEC_SHARE, _GROWTH, _UNEVENNESS], 3, False)
+        for index in (_MISS, *others):
             moved = walker.propose(index)
             proposed = logliks(moved)
-            if walker.settle(
-                moved, index, (proposed - current).sum() + prior(moved) - prior(walker.at), adapt=adapt
-            ):
-                current = proposed
+            gain = (proposed - current).sum(axis=1) + prior(moved) - prior(walker.at)
+            current = np.where(walker.settle(moved, index, gain, adapt=adapt)[:, None], proposed, current)
         # No two categories share a reference, so they all move at once.
         own = slice(_BY_CATEGORY, None)
         moved = walker.propose(own)
-        gain = np.bincount(category, logliks(moved) - current) + (walker.at[own] ** 2 - moved[own] ** 2) / 2
+        gain = (logliks(moved) - current) @ self._in_category + (
+            walker.at[:, own] ** 2 - moved[:, own] ** 2
+        ) / 2
         walker.settle(moved, own, gain, adapt=adapt)
-
-    def _loglik_by_reference(self, residual: Floats) -> Callable[[Floats], Floats]:
-        # With the residual as a last row, one factorisation gives the determinant and the whitened residual.
-        size = residual.shape[1]
-        bordered = np.zeros((len(residual), size + 1, size + 1))
-        bordered[:, -1, :-1] = residual
-        bordered[:, -1, -1] = 2 * (residual**2).sum(axis=1) + 1
-
-        def loglik(at: Floats) -> Floats:
-            bordered[:, :-1, :-1] = self._seen_covariance(at)
-            root = np.linalg.cholesky(bordered)
-            return np.asarray(
-                -np.log(root.diagonal(0, 1, 2)[:, :-1]).sum(axis=1) - (root[:, -1, :-1] ** 2).sum(axis=1) / 2
-            )
-
-        return loglik

@@ -1,6 +1,6 @@
 """The validation table: each metric against the human scale, at every scope."""
 
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -102,7 +102,8 @@ class Validator:
         }
         # The matrices are small: one thread is quicker, and the digits then depend on no setting.
         with threadpool_limits(1):
-            rows = [{"metric": name, **row} for name, own in badness.items() for row in self._rows(own)]
+            each = zip(badness.items(), self._noise_free([*badness.values()], self.draws), strict=True)
+            rows = [{"metric": name, **row} for (name, own), draws in each for row in self._rows(own, draws)]
             comparisons = compare_metrics(self.human, badness)
         points = encodes.assign(human=self.human.measured.values)
         return Validation(
@@ -116,11 +117,10 @@ class Validator:
             human_negated=self.human.negated,
         )
 
-    def _rows(self, scores: Floats) -> Iterator[dict[str, object]]:
+    def _rows(self, scores: Floats, draws: Floats) -> Iterator[dict[str, object]]:
         human, scored = self.human, Scored(self.human, scores)
         measured = AgainstMeasured(scored, human.measured)
         inflated = human.with_synthetic_votes and AgainstMeasured(scored, human.with_synthetic_votes)
-        draws = self._noise_free(scores, self.draws)
         posterior = AgainstDraws(scored, draws)
         compared = self.evidence is not None and len(self.evidence.comparisons)
         choices = Choices(human, self.evidence.comparisons if self.evidence and compared else None, scores)
@@ -160,7 +160,7 @@ class Validator:
         groups = [group for group in groups_of(human) if self.scopes is None or group.scope in self.scopes]
         if not human.noise_known:
             return [(group, {}) for group in groups]
-        draws = self._noise_free(None, self.draws // 3)
+        (draws,) = self._noise_free([None], self.draws // 3)
         ceiling, level = (
             AgainstDraws(Scored(human, one), draws)
             for one in (human.measured.values, human.encodes["level"].to_numpy(float))
@@ -176,12 +176,13 @@ class Validator:
         answers = self.evidence.comparisons if len(self.evidence.comparisons) else self.evidence.ratings
         return answers.astype({"reference": "str"}).groupby("reference")["weight"].sum().to_dict()
 
-    def _noise_free(self, scores: Floats | None, draws: int) -> Floats:
+    def _noise_free(self, metrics: Sequence[Floats | None], draws: int) -> Iterable[Floats]:
+        """Draws of the noise-free scale, given each metric's scores."""
         human = self.human
         if human.observations is None:
-            return human.measured.values[None]
-        features = build_features(human.encodes, None if scores is None else pd.Series(scores))
-        return draw_scales(features, human.observations, draws, np.random.default_rng(self.seed))
+            return [human.measured.values[None]] * len(metrics)
+        features = (build_features(human.encodes, None if one is None else pd.Series(one)) for one in metrics)
+        return draw_scales(features, human.observations, draws, self.seed)
 
     def _corrected(self, group: Group, measured: Correlations, posterior: AgainstDraws) -> Corrected | None:
         if self.human.observations is not None:

@@ -1,39 +1,46 @@
-"""The dashboard, and the report so far."""
+"""The researcher's routes: the dashboard, the report so far with its exports, and the contact sheet."""
+
+from functools import cache
+from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse, HTMLResponse
 
 from noticeable.study.service import Service
+from noticeable.web.references import POLICY, reference_routes
 from noticeable.workflows.live_report import LiveReport
 
-# The report carries its own styles and pictures, and runs no script.
-_POLICY = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; style-src 'unsafe-inline'; "
-    "frame-ancestors 'self'"
-}
+if TYPE_CHECKING:
+    from noticeable.report.dashboard import Dashboard
 
 
 def researcher_routes(service: Service) -> APIRouter:
+    """The report's modules are imported on first use, so that the observer's page does not wait for them."""
     study = service.study
     routes = APIRouter(include_in_schema=False)
+    routes.include_router(reference_routes(service))
     live = LiveReport(study)
+
+    @cache
+    def board() -> "Dashboard":
+        from noticeable.report.dashboard import Dashboard
+
+        return Dashboard(study)
 
     @routes.get("/dashboard")
     def dashboard() -> HTMLResponse:
-        # Imported here, so that the observer's page does not wait for SciPy's statistics.
-        from noticeable.report.dashboard import dashboard_page
-
-        return HTMLResponse(dashboard_page(study, live.validation), headers=_POLICY)
+        return HTMLResponse(board().page(live.validation), headers=POLICY)
 
     @routes.get("/report/")
-    def report() -> FileResponse:
-        return FileResponse(live.folder() / "index.html", headers=_POLICY)
+    def report() -> HTMLResponse:
+        return HTMLResponse((live.folder() / "index.html").read_bytes(), headers=POLICY)
 
-    @routes.get("/report/{name}.tsv")
+    @routes.get("/report/{name}")
     def export(name: str) -> FileResponse:
-        for file in live.folder().glob("*.tsv"):
-            if file.stem == name:
-                return FileResponse(file, media_type="text/tab-separated-values", filename=file.name)
-        raise HTTPException(404, "The report has no such table.")
+        from noticeable.report.exports import export_names
+
+        if name not in export_names(study.settings):
+            raise HTTPException(404, "The report has no such table.")
+        return FileResponse(live.folder() / name, filename=name)
 
     return routes

@@ -2,12 +2,23 @@
 const EVERY_MS = 5000;
 
 async function refresh() {
-  const response = await fetch(location.href).catch(() => null);
-  document.getElementById("offline").hidden = Boolean(response?.ok);
-  if (response?.ok) {
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const text = await fetch(location.href)
+    .then((response) => response.ok && response.text())
+    .catch(() => null);
+  document.getElementById("offline").hidden = Boolean(text);
+  if (text) {
+    const page = new DOMParser().parseFromString(text, "text/html");
+    for (const folded of page.querySelectorAll("details[id]")) {
+      folded.open = document.getElementById(folded.id)?.open ?? folded.open;
+    }
     document.getElementById("progress").replaceWith(page.getElementById("progress"));
   }
 }
 
-setInterval(() => document.hidden || refresh(), EVERY_MS);
+// One request at a time, so that a busy server gets no queue of them.
+for (;;) {
+  await new Promise((resume) => setTimeout(resume, EVERY_MS));
+  if (!document.hidden) {
+    await refresh();
+  }
+}
