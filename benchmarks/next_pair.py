@@ -15,7 +15,8 @@ from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from browser.driver import KEYS, ScriptedObserver, Server, launch_chromium
+from browser.driver import KEYS, ScriptedObserver, launch_chromium
+from browser.serving import Server
 
 ROWS = 6
 SETTINGS = "[questions]\ntraining = 0\nanswers_per_reference = {answers}\nbreak_after_minutes = 1000\n"
@@ -52,7 +53,9 @@ def describe(latencies):
 def measure(browser, server, answers):
     page = browser.new_page(viewport={"width": 1920, "height": 1080})
     page.goto(server.url)
-    ScriptedObserver(page).begin()
+    observer = ScriptedObserver(page)
+    observer.begin()
+    observer.wait_until_answerable()
     page.evaluate(INSTRUMENT)
     browser_devtools = browser.new_browser_cdp_session()
     latencies = []

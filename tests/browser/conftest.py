@@ -3,7 +3,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from browser.driver import ScriptedObserver, Server, launch_chromium
+from browser.driver import ScriptedObserver, launch_chromium
+from browser.serving import ThreadServer
 from builders import edit_settings, picture, save_picture
 from playwright.sync_api import sync_playwright
 
@@ -53,11 +54,11 @@ def serve(request):
     """Serves a study, by default `study`, with these changes by section, and by default no training."""
     with ExitStack() as cleanup:
 
-        def start(study=None, questions=None, **sections):
+        def start(study=None, questions=None, kind=ThreadServer, **sections):
             study = study or request.getfixturevalue("study")
             for section, values in {"questions": {"training": 0} | (questions or {}), **sections}.items():
                 edit_settings(study, section, **values)
-            server = Server(study)
+            server = kind(study)
             cleanup.callback(server.kill)
             return server
 

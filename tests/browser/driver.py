@@ -1,21 +1,14 @@
-"""A real server process, a real Chromium, and a scripted observer between them."""
+"""A real Chromium, and a scripted observer in it."""
 
 import base64
 import io
 import os
 import shutil
-import subprocess
-import sys
-from urllib.parse import urlsplit
 
-import httpx
 import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
-
-from noticeable.study.folder import Study
-from noticeable.study.responses import responses_table
 
 SIDES = ("left", "right")
 KEYS = {"left": "ArrowLeft", "right": "ArrowRight", "tie": "ArrowDown"}
@@ -54,47 +47,6 @@ def find(patch, pixels):
         if np.array_equal(pixels[row : row + height, column : column + width], patch):
             return int(row), int(column)
     pytest.fail(f"no exact copy of the {width}×{height} pixels")
-
-
-class Server:
-    """`noticeable serve`, or `run` if given images, on a free loopback port that it keeps when restarted."""
-
-    def __init__(self, study, images=None):
-        self._study = study
-        command = ["run", images, study, "--no-browser"] if images else ["serve", study]
-        self._command = [sys.executable, "-m", "noticeable", *map(str, command)]
-        self._port = 0
-        self.start()
-
-    def start(self):
-        command = [*self._command, "--port", str(self._port)]
-        self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        self.url = self._process.stdout.readline().strip()
-        assert self.url.startswith("http://127.0.0.1:"), f"the server printed {self.url!r}"
-        self._port = urlsplit(self.url).port
-
-    def kill(self):
-        self._process.kill()
-        self._process.communicate()
-
-    def served(self, path):
-        return httpx.get(f"{self.url}api/{path}", timeout=60, trust_env=False).raise_for_status().content
-
-    def frame(self, trial, layer):
-        return decode(self.served(f"trials/{trial}/images/{layer}"))
-
-    def error(self, trial, layer):
-        """How far that image really is from the original."""
-        return np.abs(self.frame(trial, layer).astype(int) - self.frame(trial, "original")).mean()
-
-    def sides_by_error(self, trial):
-        """The closer side, and the more distorted."""
-        return sorted(SIDES, key=lambda side: self.error(trial, side))
-
-    def responses(self):
-        """Read from the study's database, which is quicker than asking for a report."""
-        with Study.open(self._study) as study:
-            return responses_table(study)
 
 
 class ScriptedObserver:

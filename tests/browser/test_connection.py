@@ -2,6 +2,7 @@
 
 import httpx
 import pytest
+from browser.serving import Server
 from playwright.sync_api import expect
 
 UNTIL_TWO_TRIALS_ARE_FETCHED = """() => new Promise((resolve, reject) => {
@@ -19,7 +20,8 @@ def server(serve):
     return serve()
 
 
-def test_answers_outlast_a_killed_server(server, visit):
+def test_answers_outlast_a_killed_server(serve, visit):
+    server = serve(kind=Server)
     observer = visit(server)
     observer.begin()
     observer.page.evaluate(UNTIL_TWO_TRIALS_ARE_FETCHED)

@@ -69,13 +69,20 @@ def test_from_prolifics_link_to_the_completion_code(study, serve, visit):
         assert observers.find(opened, "5f3a9b77") == responses["observer"][0]
 
 
-def test_two_failed_qualifiers_end_kindly(study, serve, visit):
+def test_two_failed_qualifiers_and_the_other_early_endings(study, serve, visit):
     server = serve(study, crowd={"early_exit_code": "EARLY"})
     observer = visit(server, at="?workerId=A1B2&assignmentId=3XYZ")
     observer.join()
     assert answer_all(observer, server, rightly=False) == ["A short check", "One more try"]
     expect(observer.heading("Thank you for trying")).to_be_visible()
     expect(observer.page.get_by_label("completion code")).to_have_value("EARLY")
+
+    for ending, title in (("stopped", "Your part ends here"), ("full", "nothing for you at the moment")):
+        reply = {"done": True, "ending": ending, "tally": 0}
+        observer.page.route("**/trial", lambda route, _, reply=reply: route.fulfill(json=reply))
+        observer.page.reload()
+        expect(observer.heading(title)).to_be_visible()
+        expect(observer.page.get_by_label("completion code")).to_be_hidden()
 
 
 def test_a_link_resumes_anywhere_and_a_shared_machine_asks_who_is_there(study, serve, visit):
@@ -124,14 +131,14 @@ def test_nobody_is_admitted_by_a_preview_a_refusal_or_a_wrong_link(study, serve,
     page.get_by_label("Light in the room").select_option("dim")
     observer.button("Save and go on").click()
     assert observer.next_screen() == "viewing"
-    page.get_by_label("I have no card").check()
+    page.get_by_label("I have no bank card").check()
     observer.go_on("viewing")
     expect(page.locator("#failure")).to_contain_text("This link is not valid")
 
     page.goto(server.url)
     observer.go_on("welcome")
     observer.button("I agree").click()
-    page.get_by_label("I have no card").check()
+    page.get_by_label("I have no bank card").check()
     observer.button("Save and go on").click()
     expect(observer.warning).to_contain_text("Too many sessions")
     assert count_observers(study) == 0

@@ -38,6 +38,16 @@ FLATTENING = """(image) => {
   }
   return found;
 }"""
+# The brightest value, where SDR white is 1, as Chromium renders an image for a screen with twice that light.
+PEAK_WITH_HEADROOM = """(image) => {
+  const { naturalWidth: width, naturalHeight: height } = image;
+  const context = new OffscreenCanvas(width, height).getContext("2d", { colorType: "float16" });
+  if (!("globalHDRHeadroom" in context)) return null;
+  context.globalHDRHeadroom = 1;
+  context.drawImage(image, 0, 0);
+  const { data } = context.getImageData(0, 0, width, height, { pixelFormat: "rgba-float16" });
+  return data.reduce((peak, value) => Math.max(peak, value));
+}"""
 SET_RANGE = """(high) => {
   window.realMatchMedia ??= matchMedia.bind(window);
   window.matchMedia = (query) => realMatchMedia(!high && query.includes("dynamic-range") ? "not all" : query);
@@ -46,7 +56,8 @@ SET_RANGE = """(high) => {
 
 @pytest.fixture(scope="module")
 def hdr_chromium(playwright):
-    with launch_chromium(playwright, "--force-color-profile=hdr10") as browser:
+    flags = ["--force-color-profile=hdr10", "--enable-blink-features=CanvasGlobalHDRHeadroom"]
+    with launch_chromium(playwright, *flags) as browser:
         yield browser
 
 
@@ -86,6 +97,20 @@ def test_a_display_without_headroom_cannot_enter(study, serve, visit, hdr_chromi
     assert one.next_screen() == "no-hdr"
     with Study.open(study) as opened:
         assert opened.database.value("SELECT count(*) FROM sessions") == 0
+
+
+def test_the_digits_and_the_frames_rise_above_white_given_headroom(study, serve, visit, hdr_chromium):
+    observer = visit(serve(study, aic3={"plain": False}), hdr_chromium, hz=60)
+    for screen in ("welcome", "viewing", "flicker"):
+        observer.go_on(screen)
+    peak = observer.page.locator("#digits-picture img").evaluate(PEAK_WITH_HEADROOM)
+    if peak is None:
+        pytest.skip("this Chromium's canvas cannot render for a given headroom")
+    # Twice the light, on sRGB's curve.
+    assert peak == pytest.approx(1.055 * 2 ** (1 / 2.4) - 0.055, abs=0.01)
+    enter_digits(observer, study)
+    observer.go_on("briefing")
+    assert observer.pane("left").locator("img[data-layer=encode]").evaluate(PEAK_WITH_HEADROOM) > 1.2
 
 
 @pytest.mark.parametrize("protocol", ["plain", "boosted"])

@@ -13,21 +13,25 @@ MISFITS = """() => {
   return parts.filter((part) => part.checkVisibility({ visibilityProperty: true })).filter((part) => {
     const { left, right, bottom, height } = part.getBoundingClientRect();
     const isBelow = screen.id === "trial" && bottom > innerHeight;
+    const spills = part.matches("header *") && bottom > part.closest("header").offsetHeight;
     const isCut = !part.matches(".frame") && part.scrollWidth > part.clientWidth + 1;
-    return left < 0 || right > innerWidth || isBelow || isCut || (part.matches("button") && height < 44);
+    const isSmall = part.matches("button") && height < 44;
+    return left < 0 || right > innerWidth || isBelow || spills || isCut || isSmall;
   }).map((part) => part.outerHTML);
 }"""
 CROWD = {"qualifier_trials": 1, "qualifier_pass": 1, "too_fast_ms": 0}
 
 
-def assert_pictures_are_whole(observer, server, protocol):
-    """In a screenshot, with one image pixel to one of the phone's, and the first above the second."""
+def assert_layout(observer, server, protocol):
+    """A screenshot has each picture whole and exact, the first above the second. The answers form a row."""
     panes = ["image"] if protocol in ("rating", "staircase") else SIDES
     while set(observer.step(1)[0].split()) != {"encode"}:
         pass
     for pane, pixels in observer.shown(panes, margin=3).items():
         find(server.frame(observer.trial, pane), pixels)
     observer.release_frames()
+    answers = observer.page.locator(".choices:visible button").all()
+    assert len({button.bounding_box()["y"] for button in answers}) == 1
     for upper, lower in pairwise(observer.frame_boxes(panes).values()):
         assert upper["y"] + upper["height"] < lower["y"]
 
@@ -59,14 +63,14 @@ def test_a_crowd_finishes_on_a_phone(serve, small_study, visit, real_screen, set
     crowd = CROWD | {"batches_per_observer": 2 if "boosted" in kinds else 1}
     times = {"aic3": {"flicker_seconds": 100, "plain_seconds": 100}} if "boosted" in kinds else {}
     server = serve(study, {"trap_every": 0, "batch": 2}, crowd=crowd, **times)
-    observer = visit(server, real_screen(2), hz=60, **PHONE)
+    observer = visit(server, real_screen(2.625), hz=60, **PHONE | {"device_scale_factor": 2.625})
     seen = set()
     while True:
         screen = observer.next_screen()
         if screen not in seen:
             assert observer.page.evaluate(MISFITS) == [], screen
             if screen in kinds:
-                assert_pictures_are_whole(observer, server, screen)
+                assert_layout(observer, server, screen)
         seen.add(screen)
         if screen == "ending":
             break

@@ -4,21 +4,21 @@ import re
 
 import numpy as np
 import pytest
-from browser.driver import SIDES, Server, find
+from browser.driver import SIDES, find
+from browser.serving import ThreadServer
 from builders import picture, save_picture
 from playwright.sync_api import expect
 
 WIDTH, HEIGHT = 333, 207
 ROOMY = (1001, 603)
+SETTINGS = "[levels.codecs]\njpeg = [90, 60, 30]\n[questions]\ntraining = 0\n"
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(tmp_path_factory, _prepare_once):
     folder = tmp_path_factory.mktemp("pixels")
     save_picture(folder / "images" / "odd.png", picture(0, WIDTH, HEIGHT))
-    (folder / "study").mkdir()
-    (folder / "study" / "study.toml").write_text("[questions]\ntraining = 0\n")
-    running = Server(folder / "study", folder / "images")
+    running = ThreadServer(_prepare_once(folder / "images", SETTINGS))
     yield running
     running.kill()
 

@@ -125,8 +125,9 @@ def test_phases_are_whole_frames_at_any_refresh_rate(triplets, visit):
         observer = visit(server, hz=hz)
         begin_held(observer)
         with observer.page.expect_response("**/answer"):
-            *flicker, blank = runs(observer.step(12 * hz))
+            lead_in, *flicker, blank = runs(observer.step(12 * hz))
             expect(observer.heading("Time ran out")).to_be_visible()
+        assert lead_in == (ORIGINALS, round(0.2 * hz))
         assert set(flicker[::2]) == {(ENCODES, frames)}
         assert set(flicker[1::2]) == {(ORIGINALS, frames)}
         assert len(flicker) * frames / hz == pytest.approx(8, abs=0.06)
@@ -155,11 +156,12 @@ def test_every_frame_on_screen_is_exactly_one_layer_and_the_blank_can_be_answere
         return BLANK if all((pixels == 0x76).all() for pixels in shown.values()) else "something else"
 
     expect(observer.button("Left")).to_be_disabled()
+    observer.step(6)
     assert runs(on_screen() for _ in range(19)) == [*[(ENCODES, 3), (ORIGINALS, 3)] * 3, (BLANK, 1)]
     observer.step(29)
     expect(observer.heading("Answer now")).to_be_visible()
     observer.wait_for_trial_after(observer.answer("left"))
-    observer.step(18 + 30)
+    observer.step(6 + 18 + 30)
     expect(observer.heading("Answer now")).to_be_visible()
     observer.step(1)
     expect(observer.heading("Time ran out")).to_be_visible()
@@ -171,7 +173,7 @@ def test_broken_timing_is_marked_and_ends_the_flicker(triplets, visit):
     begin_held(observer)
     for _ in range(6):
         observer.next_screen()
-        observer.step(20)
+        observer.step(30)
         observer.step(1, periods=15)
         observer.step(20)
         observer.press("tie")
@@ -186,7 +188,7 @@ def test_a_hidden_tab_halts_the_flicker_until_the_observer_is_back(triplets, vis
     server = triplets(plain=False)
     observer = visit(server, hz=60)
     begin_held(observer)
-    observer.step(9)
+    observer.step(20)
     observer.page.evaluate(SET_HIDDEN, True)
     observer.page.evaluate(SET_HIDDEN, False)
     assert set(observer.step(30)) == {BLANK}
@@ -209,7 +211,7 @@ def test_one_key_stops_the_flicker_for_good_even_offline(triplets, visit):
         else:
             observer.look_at_original()
             observer.press("tie")
-    assert set(observer.step(14)) == {ENCODES, ORIGINALS}
+    assert set(observer.step(26)) == {ENCODES, ORIGINALS}
     observer.page.context.set_offline(True)
     observer.page.keyboard.press("Escape")
     assert set(observer.step(30)) == {BLANK}

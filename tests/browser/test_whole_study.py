@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from browser.driver import Server, decode
+from browser.driver import decode
+from browser.serving import Server
 from builders import read_export
 from playwright.sync_api import expect
 

@@ -5,10 +5,13 @@ import { eachFrame, framePeriodMs } from "./frames.js";
 
 // 100 ms is 7.5 frames at 75 Hz. Without this, noise in the measured rate would choose between 7 and 8.
 const ROUNDING_BIAS = 0.05;
+// New images reach the screen some frames late, unknown to the page. That would cut the first phase short.
+const LEAD_IN_MS = 200;
 
 export class Flicker extends Still {
   #rules;
-  #layer = "encode";
+  #layer = "original";
+  #isLeadingIn = true;
   #phases = [];
   #stopped = false;
   // A swap is timed by the frame after it, which a browser that is slow to draw the swap puts off.
@@ -49,8 +52,8 @@ export class Flicker extends Still {
 
   #advance(now) {
     if (this.#awaitsDrawing) {
-      if (this.#drawnAt !== undefined) this.#phases.push(now - this.#drawnAt);
-      this.#firstDrawnAt ??= now;
+      if (this.#firstDrawnAt !== undefined) this.#phases.push(now - this.#drawnAt);
+      else if (!this.#isLeadingIn) this.#firstDrawnAt = now;
       this.#drawnAt = now;
       this.#awaitsDrawing = false;
     }
@@ -59,7 +62,10 @@ export class Flicker extends Still {
     // By the clock, so that a dropped frame within a phase does not lengthen it.
     const shownMs = now - this.#drawnAt + period;
     const hasLasted = (milliseconds) => shownMs >= milliseconds - period / 2;
-    if (this.#layer === null) {
+    if (this.#isLeadingIn) {
+      this.#isLeadingIn = !hasLasted(LEAD_IN_MS);
+      if (!this.#isLeadingIn) this.#swap(false);
+    } else if (this.#layer === null) {
       if (hasLasted(1000 * blank_seconds)) this.host.expired();
     } else if (hasLasted(period * Math.round(flicker_ms / period + ROUNDING_BIAS))) {
       const leftMs = 1000 * flicker_seconds - (this.#drawnAt - this.#firstDrawnAt + shownMs);

@@ -25,7 +25,7 @@ function rating(labels) {
     answers: labels.map((_, index) => `${index + 1}`),
     reply: (name) => ({ rating: Number(name) }),
     teach: ({ undamaged }) => ({
-      text: undamaged ? "This is an undamaged picture." : "This is as bad as the damage gets.",
+      text: undamaged ? "This is an undamaged picture." : "This picture is badly damaged.",
       undamaged: undamaged ? "image" : undefined,
     }),
   };
@@ -52,6 +52,6 @@ export function protocolsOf({ aic3, labels }) {
     plain: { ...triplet, ...comparing(TimedToggling, Toggling) },
     boosted: { ...triplet, ...comparing(Flicker, Toggling), flickers: true },
     rating: { ...scale, ...comparing(Still), question: "How good is its quality?" },
-    staircase: { ...scale, ...comparing(Holding), question: "How does it differ from the original?" },
+    staircase: { ...scale, ...comparing(Holding), question: "How bad is the difference?" },
   };
 }

@@ -1,0 +1,94 @@
+"""Real servers on loopback, and what they serve and store."""
+
+import queue
+import socket
+import subprocess
+import sys
+import threading
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
+
+import numpy as np
+import uvicorn
+from browser.driver import SIDES, decode
+
+from noticeable.study.folder import Study
+from noticeable.study.responses import responses_table
+from noticeable.web.app import create_app
+from noticeable.workflows.serve import open_service
+
+_DIRECT = build_opener(ProxyHandler({}))
+
+
+class Served:
+    """What a test can learn from any server, which has a `url` and a `_study`."""
+
+    def served(self, path):
+        with _DIRECT.open(f"{self.url}api/{path}", timeout=60) as reply:
+            return reply.read()
+
+    def frame(self, trial, layer):
+        return decode(self.served(f"trials/{trial}/images/{layer}"))
+
+    def error(self, trial, layer):
+        """How far that image really is from the original."""
+        return np.abs(self.frame(trial, layer).astype(int) - self.frame(trial, "original")).mean()
+
+    def sides_by_error(self, trial):
+        """The closer side, and the more distorted."""
+        return sorted(SIDES, key=lambda side: self.error(trial, side))
+
+    def responses(self):
+        """Read from the study's database, which is quicker than asking for a report."""
+        with Study.open(self._study) as study:
+            return responses_table(study)
+
+
+class Server(Served):
+    """`noticeable serve`, or `run` if given images, on a free loopback port that it keeps when restarted."""
+
+    def __init__(self, study, images=None):
+        self._study = study
+        command = ["run", images, study, "--no-browser"] if images else ["serve", study]
+        self._command = [sys.executable, "-m", "noticeable", *map(str, command)]
+        self._port = 0
+        self.start()
+
+    def start(self):
+        command = [*self._command, "--port", str(self._port)]
+        self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        self.url = self._process.stdout.readline().strip()
+        assert self.url.startswith("http://127.0.0.1:"), f"the server printed {self.url!r}"
+        self._port = urlsplit(self.url).port
+
+    def kill(self):
+        self._process.kill()
+        self._process.communicate()
+
+
+class ThreadServer(Served):
+    """The same application in this process, which saves the seconds that a new one spends on imports."""
+
+    def __init__(self, study):
+        self._study = study
+        listener = socket.create_server(("127.0.0.1", 0))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        made = queue.Queue()
+
+        def run():
+            with listener, open_service(study) as service:
+                app = create_app(service, local_only=True)
+                server = uvicorn.Server(
+                    uvicorn.Config(app, log_config=None, lifespan="off", proxy_headers=False)
+                )
+                made.put(server)
+                server.run([listener])
+
+        self._thread = threading.Thread(target=run, daemon=True)
+        self._thread.start()
+        self._server = made.get(timeout=60)
+
+    def kill(self):
+        self._server.should_exit = self._server.force_exit = True
+        self._thread.join()
