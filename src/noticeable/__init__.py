@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from noticeable.support.errors import InputError
 
 if TYPE_CHECKING:
+    from noticeable.workflows.backup import backup
     from noticeable.workflows.calibrate import calibrate
     from noticeable.workflows.diff import diff
     from noticeable.workflows.draw import draw
@@ -28,6 +29,7 @@ __all__ = [
     "Sampler",
     "Scorer",
     "Viewing",
+    "backup",
     "calibrate",
     "convert",
     "diff",
@@ -56,6 +58,7 @@ _WORKFLOWS = {
     "Sampler": "sampler",
     "Scorer": "score",
     "Viewing": "images",
+    "backup": "backup",
     "calibrate": "calibrate",
     "convert": "images",
     "diff": "diff",

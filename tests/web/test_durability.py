@@ -1,6 +1,8 @@
 """Every acknowledged answer is stored once, whatever happens to the server or its disk."""
 
+import asyncio
 import resource
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -57,3 +59,26 @@ def test_two_servers_share_one_crowd(study_with):
             replies = [reply for some in pool.map(observe, range(4)) for reply in some]
     assert {status for _, status in replies} == {200}
     assert sorted(load.stored_trials(study)) == sorted(trial for trial, _ in replies)
+
+
+def test_a_backup_of_a_study_in_use_is_a_whole_study(study_with, tmp_path, command):
+    study, copy = study_with(CROWD), tmp_path / "it's a copy"
+    with served(study) as server:
+        crowd = load.Crowd(server.address, observers=10, rate=200)
+
+        def back_up():
+            while len(crowd.acknowledged) < 50:
+                time.sleep(0.05)
+            before = set(crowd.acknowledged)
+            assert command("backup", study, copy)[0] == 0
+            return before
+
+        before = asyncio.run(crowd.run(back_up))
+    assert before <= set(load.stored_trials(copy)) <= set(load.stored_trials(study))
+    assert (copy / "study.key").read_bytes() == (study / "study.key").read_bytes()
+    with served(copy) as server:
+        assert httpx.post(
+            f"{server.address}/api/sessions", json={"consent": True}, trust_env=False
+        ).is_success
+    assert "it exists" in command("backup", study, copy)[2]
+    assert "inside the study" in command("backup", study, study / "copy")[2]

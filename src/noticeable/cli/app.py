@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from noticeable.cli.backup import backup
 from noticeable.cli.calibrate import calibrate
 from noticeable.cli.convert import convert
 from noticeable.cli.diff import diff
@@ -34,7 +35,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_STUDIES = (run, prepare, serve, links, observers, simulate, report, erase)
+_STUDIES = (run, prepare, serve, links, observers, simulate, report, backup, erase)
 _SINGLE_STEPS = (score, metrics, convert, scale, validate, plan, draw, calibrate, diff, encode)
 for command in (*_STUDIES, *_SINGLE_STEPS):
     app.command()(command)
