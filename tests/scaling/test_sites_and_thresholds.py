@@ -11,9 +11,9 @@ from noticeable.scaling.thresholds import median_threshold, run_interval
 def two_laboratories(rng, each=100):
     observer = np.arange(24).repeat(each)
     laboratory = np.where(observer < 12, "north", "south")
-    return pd.DataFrame({"observer": observer, "laboratory": laboratory, "weight": 1.0}), rng.normal(size=24)[
-        observer
-    ]
+    return pd.DataFrame(
+        {"observer": observer, "laboratory": laboratory, "weight": 1.0, "reference": "r", "condition": "c"}
+    ), rng.normal(size=24)[observer]
 
 
 @pytest.mark.parametrize(("ratio", "differ"), [(1, False), (2, True)])
@@ -39,6 +39,7 @@ def test_a_laboratory_that_rates_higher_is_found():
     assert sites.table["effect"].to_numpy() == pytest.approx(means - means.mean())
     assert sites.differ
     assert compare_offsets(ratings.assign(laboratory="north"), "laboratory") is None
+    assert compare_offsets(ratings.assign(condition=ratings["laboratory"]), "laboratory") is None
 
 
 @pytest.mark.parametrize(

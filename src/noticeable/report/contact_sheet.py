@@ -23,15 +23,15 @@ _THUMBNAIL, _OVERVIEW = (480, 360), (1080, 640)
 def contact_sheet(study: Study) -> str:
     with study.database.transaction(write=False):
         references = study.database.table(
-            """SELECT reference, listed.category, included, stimulus FROM listed JOIN originals USING (reference)
-               ORDER BY reference"""
+            """SELECT reference, listed.category, included, stimulus
+               FROM listed JOIN originals USING (reference) ORDER BY reference"""
         )
         conditions = catalogue.conditions_table(study, duplicates=True, rejected=True)
         simulated = answers.holds_simulated(study)
     review = review_ladders(
         conditions[conditions["condition"] != ORIGINAL], levels_by=study.settings.levels.by
     )
-    counts = references.groupby("category")["included"].agg(accepted="sum", listed="size")
+    counts = references.groupby("category").agg(accepted=("included", "sum"), listed=("included", "size"))
     return render(
         "references.html",
         **_common(study, simulated),

@@ -30,7 +30,9 @@ def category_coverage(study: Study) -> pd.DataFrame:
         return table.assign(planned=each * table["references"])
     # A staircase's size is an estimate, which its ladder's items share.
     shares = study.database.table(
-        """WITH sized AS MATERIALIZED (SELECT protocol, items, 1.0 * size / json_array_length(items) AS share FROM designs)
+        """WITH sized AS MATERIALIZED (
+               SELECT protocol, items, 1.0 * size / json_array_length(items) AS share FROM designs
+           )
            SELECT category, protocol, total(share) AS trials FROM sized, json_each(items)
            JOIN listed ON reference = json_extract(value, '$[1]') GROUP BY category, protocol"""
     )
@@ -57,8 +59,8 @@ def observer_activity(study: Study) -> pd.DataFrame:
     return study.database.table(
         """SELECT observer,
                   coalesce(laboratory, (SELECT json_extract(viewing, '$.laboratory') FROM sessions
-                                        WHERE sessions.observer = observers.observer ORDER BY number DESC), '')
-                      AS laboratory,
+                                        WHERE sessions.observer = observers.observer ORDER BY number DESC),
+                           '') AS laboratory,
                   sum(answered * (stage = 'main')) AS answers,
                   CASE WHEN max(stage = 'main' AND state = 'failed') THEN 'stopped on traps'
                        WHEN max(stage = 'main' AND state = 'open') THEN 'in a batch'

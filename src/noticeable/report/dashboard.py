@@ -73,8 +73,8 @@ class Dashboard:
 
 def _checks(study: Study) -> dict[str, Share]:
     table = study.database.table(
-        """SELECT trial, reference, a, b, better, observer, protocol, kind, superseded, fault, redo_of, 1 AS weight
-           FROM responses WHERE stage = 'main' ORDER BY number"""
+        """SELECT trial, reference, a, b, better, observer, protocol, kind, superseded, fault, redo_of,
+                  1 AS weight FROM responses WHERE stage = 'main' ORDER BY number"""
     )
     return answer_checks(without_faults(table.astype({"superseded": bool})))
 

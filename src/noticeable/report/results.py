@@ -10,7 +10,7 @@ from noticeable.metrics.metric import Measure
 from noticeable.report.scales import Scaled, scale_study
 from noticeable.report.thresholds import with_intervals
 from noticeable.scaling.comparisons import fitted_rows
-from noticeable.scaling.fit import NOT_CONNECTED, Fit
+from noticeable.scaling.fit import NOT_CONNECTED, NOT_RATED, Fit
 from noticeable.study import answers, catalogue, readiness
 from noticeable.study.folder import Study
 from noticeable.study.grading import graded_batches
@@ -25,7 +25,6 @@ from noticeable.validation.table import Validation, Validator
 from noticeable.validation.thresholds import Thresholds
 
 _SCALE_KEYS = ["reference", "condition", "category", "codec", "level"]
-_NOT_RATED = "not rated"
 
 
 @dataclass(frozen=True)
@@ -90,15 +89,14 @@ def analyse(study: Study) -> Results:
 
 def _scale_table(scaled: Scaled, conditions: pd.DataFrame) -> pd.DataFrame:
     """A row for every condition."""
-    table, unplaced = conditions[_SCALE_KEYS], _NOT_RATED if scaled.value == "mos" else NOT_CONNECTED
+    table, unplaced = conditions[_SCALE_KEYS], NOT_RATED if scaled.value == "mos" else NOT_CONNECTED
     if scaled.fit is None:
         return table.assign(**dict.fromkeys([scaled.value, "low", "high"], np.nan), status=unplaced)
     fitted = scaled.fit.table.drop(columns=FACTS, errors="ignore")
     if scaled.value == "boosted_jnd":
         # Nobody may take these for plain JND.
         fitted = fitted.drop(columns="theta").assign(boosted_jnd=fitted["jnd"], jnd=np.nan)
-    table = table.merge(fitted, how="left", on=KEY)
-    return table.assign(status=table["status"].fillna(NOT_CONNECTED).replace(NOT_CONNECTED, unplaced))
+    return table.merge(fitted, how="left", on=KEY).fillna({"status": unplaced})
 
 
 def _validate(settings: Settings, scaled: Scaled, conditions: pd.DataFrame) -> Validation:

@@ -14,6 +14,7 @@ from noticeable.tables.names import ORIGINAL
 
 OK = "ok"
 NOT_CONNECTED = "not connected"
+NOT_RATED = "not rated"
 NO_MAXIMUM = "no finite maximum"
 NOT_IDENTIFIED = "not identified"
 

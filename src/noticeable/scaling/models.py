@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from noticeable.scaling.aic3.fit import fit_aic3
 from noticeable.scaling.comparisons import fitted_rows
 from noticeable.scaling.conditions import describe_conditions
-from noticeable.scaling.fit import NOT_CONNECTED, Evidence, Fit, Options
+from noticeable.scaling.fit import NOT_CONNECTED, NOT_RATED, Evidence, Fit, Options
 from noticeable.scaling.free import fit_davidson, fit_thurstone
 from noticeable.scaling.ladder import fit_ladder
 from noticeable.scaling.notes import notes_on, screening_notes
@@ -189,7 +189,7 @@ def _complete(fitted: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
     """A row for every encode, with what is known of it, in the ladders' order."""
     table = described.merge(fitted, how="outer", on=KEY)
     table = table[table["status"].notna() | (table["condition"] != ORIGINAL)].fillna(
-        {"status": NOT_CONNECTED}
+        {"status": NOT_RATED if "mos" in fitted else NOT_CONNECTED}
     )
     order = table.assign(
         encode=table["condition"] != ORIGINAL, ladder=table["codec"].fillna(table["condition"])

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from noticeable.scaling.fit import NO_MAXIMUM, NOT_CONNECTED, NOT_IDENTIFIED, OK, Fit, Options
+from noticeable.scaling.fit import NO_MAXIMUM, NOT_CONNECTED, NOT_IDENTIFIED, NOT_RATED, OK, Fit, Options
 from noticeable.scaling.intervals import FEWEST_OBSERVERS, effective_observers
 from noticeable.tables.names import ORIGINAL
 
 _STATUSES = {
     NOT_CONNECTED: "get no number, as no path of comparisons links them to the zero of their scale",
+    NOT_RATED: "get no number, as nobody rated them",
     NO_MAXIMUM: (
         "get no number: unanimous answers, or nothing but ties, have no finite maximum. The default "
         "prior scales them"

@@ -13,6 +13,7 @@ from scipy.special import log_ndtr, stdtrit
 
 from noticeable.scaling.likelihoods import PROBIT_PER_JND
 from noticeable.support.arrays import Floats, Indices
+from noticeable.tables.names import KEY
 
 LEVEL = 0.005
 _PERMUTATIONS = 1999
@@ -36,7 +37,7 @@ class Sites:
 
 def compare_gains(answers: pd.DataFrame, column: str) -> Sites | None:
     """`answers` have the `gap` in JND by which the scale puts b behind a. The joint gain is 1."""
-    if (rows := _at_sites(answers[answers["gap"].notna()], column)) is None:
+    if (rows := _at_sites(answers[answers["gap"].notna()], column, ["reference"])) is None:
         return None
     share = rows["better"].map({"a": 1.0, "tie": 0.5, "b": 0.0}).to_numpy(float)
     gaps, gap = np.unique(np.concatenate([rows["gap"], -rows["gap"]]).round(3), return_inverse=True)
@@ -50,7 +51,7 @@ def compare_gains(answers: pd.DataFrame, column: str) -> Sites | None:
 
 def compare_offsets(ratings: pd.DataFrame, column: str) -> Sites | None:
     """`ratings` have their `residual` from the opinion score. The joint offset is 0."""
-    if (rows := _at_sites(ratings, column)) is None:
+    if (rows := _at_sites(ratings, column, KEY)) is None:
         return None
     offsets = np.linspace(-1.1, 1.1, 23) * max(rows["residual"].abs().max(), 1)
     weight, pull = (
@@ -59,9 +60,13 @@ def compare_offsets(ratings: pd.DataFrame, column: str) -> Sites | None:
     return _compare(rows, np.outer(pull, offsets) - np.outer(weight, offsets**2 / 2), offsets)
 
 
-def _at_sites(answers: pd.DataFrame, column: str) -> pd.DataFrame | None:
-    """The answers of the largest sites, each with its `site` and the `unit` that it is resampled with."""
+def _at_sites(answers: pd.DataFrame, column: str, seen: list[str]) -> pd.DataFrame | None:
+    """The answers of the largest sites, each with its `site` and the `unit` that it is resampled with.
+
+    What only one site has `seen` is left out: the joint scale is that site's own there, and cannot differ.
+    """
     site = answers[column].astype("str").replace("", None)
+    site = site.where(site.groupby([answers[name] for name in seen]).transform("nunique") > 1)
     names = site.value_counts().index[:_MOST_SITES]
     if len(names) < 2:
         return None

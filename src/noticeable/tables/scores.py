@@ -55,7 +55,7 @@ def read_scores(
     if finished and "codec" in conditions:
         pristine |= conditions["codec"].str.lower().isin(_PRISTINE)
     encodes, index = table.where(~pristine), pd.MultiIndex.from_frame(conditions.loc[~pristine, KEY])
-    values = pd.DataFrame({name: _scores(encodes, header[name]) for name in names})
+    values = pd.DataFrame({name: scores_in(encodes, header[name]) for name in names})
     errors = pd.DataFrame(index=values.index)
     if finished and (error := _standard_errors(encodes)) is not None:
         errors["error"] = error
@@ -72,7 +72,7 @@ def read_scores(
     )
 
 
-def _scores(table: Table, column: str) -> "pd.Series[float]":
+def scores_in(table: Table, column: str) -> "pd.Series[float]":
     """They may be missing, or infinite, as the PSNR of equal pictures is."""
     scores, missing = table.numbers_and_gaps(column)
     table.refuse_where(scores.isna() & ~missing, column, "is not a number")

@@ -193,7 +193,7 @@ class _Chain:
             sd = scales[:, block_of]
             bordered = _bordered(sd * pull, bound)
             bordered[:, :-1, :-1] = information * (sd[:, :, None] * sd[:, None, :]) + identity
-            root = np.linalg.cholesky(bordered)
+            root = np.asarray(np.linalg.cholesky(bordered), float)
             explained, determinant = _whitened(root)
             return explained - determinant + _scale_prior(at, typical).sum(axis=1), root, sd
 
@@ -220,7 +220,7 @@ class _Chain:
 
         def logliks(at: Floats) -> Floats:
             bordered[..., :-1, :-1] = self._seen_covariance(at)
-            return np.asarray(-np.add(*_whitened(np.linalg.cholesky(bordered))))
+            return np.asarray(-np.add(*_whitened(np.asarray(np.linalg.cholesky(bordered), float))))
 
         def prior(at: Floats) -> Floats:
             scales = _scale_prior(at[:, : _MISS + 1], _TYPICAL).sum(axis=1)
