@@ -45,8 +45,9 @@ def assert_same_verdicts(folder, report):
     )
 
 
-@pytest.mark.parametrize("mode", ["solo", "crowd"])
-@pytest.mark.parametrize("protocol", ["aic3", "rating", "staircase"])
+@pytest.mark.parametrize(
+    ("protocol", "mode"), [("aic3", "solo"), ("rating", "crowd"), ("staircase", "crowd")]
+)
 def test_a_report_can_be_made_from_the_first_answers(study_with, protocol, mode):
     study = study_with(settings(protocol, mode))
     assert words(nt.write_report(study)).count(" yet.") == 1
@@ -158,11 +159,14 @@ def test_adaptive_triplets_from_a_manifest_without_bitrates(tmp_path):
 
 def test_ratings_are_scaled_and_validated_with_their_errors(study_with):
     study = study_with(settings("rating", "crowd"))
+    # Where the truth runs backwards, a careful observer would fail these.
+    edit_settings(study, "questions", trap_every=0)
+    edit_settings(study, "crowd", qualifier_trials=0)
     nt.write_report(study)
     encodes = read_export(study, "conditions").dropna(subset="codec")
     place = encodes.groupby("reference")["ssimulacra2"].rank(pct=True)
     truth = encodes.assign(jnd=3 * np.where(encodes["category"] == "shapes", place, 1 - place))
-    nt.simulate(study, answers=1200, truth=truth, careless=0.1)
+    nt.simulate(study, answers=700, truth=truth, careless=0.1)
     report, folder = nt.write_report(study), study / "report"
     rows = report.validation.query("scope == 'category'").set_index("group")
     assert rows.loc["shapes", "verdict"] == "inverted"

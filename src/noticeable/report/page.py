@@ -70,7 +70,10 @@ def summary(results: Results) -> list[str]:
         sentences.append(
             "The scale's model does not fit in every respect: see its checks. No verdict uses it."
         )
-    alone = effective_observers(results.counted.groupby("observer")["weight"].sum().to_numpy(float)) < FEWEST_OBSERVERS
+    alone = (
+        effective_observers(results.counted.groupby("observer")["weight"].sum().to_numpy(float))
+        < FEWEST_OBSERVERS
+    )
     return [*sentences, *findings(results.validation), *(confirmation(results.validation) if alone else ())]
 
 

@@ -5,7 +5,8 @@ import { change } from "./change.js";
 let stored = Promise.resolve();
 
 async function store(card, input, value) {
-  const [shown, saved] = input.type === "checkbox" ? ["checked", "defaultChecked"] : ["value", "defaultValue"];
+  const [shown, saved] =
+    input.type === "checkbox" ? ["checked", "defaultChecked"] : ["value", "defaultValue"];
   if (!(await change("choice", { reference: card.dataset.reference, [input.name]: value }))) {
     input[shown] = input[saved];
     return;
