@@ -64,3 +64,9 @@ def test_the_guess_holds_on_images_that_it_was_not_fitted_to(name):
         SettingSearch(sized, codec.qualities, guesser.guess(codec, LOG_SIZE)).nearest(math.log(5000))
     assert len(for_scores) / 6 <= 2.5
     assert len(for_sizes) / 3 <= 4.5
+
+
+def test_a_dial_whose_files_grow_again_at_the_bottom_does_not_mislead():
+    sizes = [9, 8, 7, 6, 5, *range(5, 50)]
+    guess = Guess(np.arange(20.0, 70), 1 + np.eye(50))
+    assert sizes[SettingSearch(sizes.__getitem__, range(50), guess).nearest(6)] == 6

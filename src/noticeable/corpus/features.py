@@ -13,7 +13,7 @@ _SIDE = 8
 _MOST_BLOCKS = 4096
 _STEPS = (4, 16, 64)
 # Errors hide in a block whose variance is well above this, in 8-bit steps squared.
-_MASKING = 30
+_MASKING, _CHROMA_MASKING = 200, 30
 _TO_YCBCR = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]])
 _DCT = np.cos(np.outer(np.arange(_SIDE), np.arange(_SIDE) + 0.5) * np.pi / _SIDE)
 _DCT /= np.linalg.norm(_DCT, axis=1, keepdims=True)
@@ -48,9 +48,13 @@ def features_of(image: Image) -> Values:
             *_pooled(lost[1] + lost[2]),
             *np.log(np.array([kept[0], kept[1:].sum()]) + 1e-3),
         ]
+    for step in _STEPS[1:]:
+        # The same loss among the coarsest frequencies, which stay visible in the metric's smaller scales.
+        lost = np.minimum(power[..., :3, :3], step**2 / 4).mean(axis=(2, 3))
+        found += [*_pooled(lost[0] / (variance[0] + _MASKING)), *_pooled((lost[1] + lost[2]) / _MASKING)]
     # What halving the chroma's resolution would lose.
     fine = variance[1:] - power[1:, :, : _SIDE // 2, : _SIDE // 2].sum(axis=(2, 3)) / _SIDE**2
-    return np.array([*found, *_pooled(np.abs(fine).sum(axis=0) / _MASKING)])
+    return np.array([*found, *_pooled(np.abs(fine).sum(axis=0) / _CHROMA_MASKING)])
 
 
 def _sample(samples: NDArray[Any]) -> NDArray[Any]:

@@ -9,6 +9,8 @@ from noticeable.corpus.guess import Guess
 
 # A guess that has missed this often does not know the image, and halving takes over.
 _MOST_GUESSES = 5
+# Files can grow again at the very bottom of a dial, so an exact search looks here before it goes lower.
+_LOWEST_STEADY_PLACE = 5
 
 
 class SettingSearch:
@@ -41,7 +43,12 @@ class SettingSearch:
         gaps = self._gaps.setdefault(target, [])
         if self._guess and len(gaps) < _MOST_GUESSES:
             merit = self._guess.merit(self._seen, target, window)
-            place = below + 1 + int(np.argmax(merit[below + 1 : above]))
+            first = (
+                _LOWEST_STEADY_PLACE
+                if below < 0 and above > _LOWEST_STEADY_PLACE and not window
+                else below + 1
+            )
+            place = first + int(np.argmax(merit[first:above]))
         else:
             # Interpolation creeps along a curved measure, so halve whenever it has not.
             shrinking = not gaps or 2 * (above - below) <= gaps[-1]
