@@ -62,7 +62,7 @@ def search(picture: Picture, codec: str, target: float, guesser: Guesser | None)
     guess = guesser and guesser.guess(CODECS[codec], "ssimulacra2")
     finder = SettingSearch(
         lambda quality: made.append(picture.measure(codec, quality)) or made[-1][1],
-        CODECS[codec].qualities,
+        CODECS[codec].distinct_qualities,
         guess,
     )
     while finder.step(target, WINDOW):
@@ -132,7 +132,9 @@ def ladder(
     qualities, made = CODECS[codec].qualities, []
     sizes = {quality: math.log(picture.measure(codec, quality)[0]) for quality in qualities}
     guess = guesser and guesser.guess(CODECS[codec], LOG_SIZE)
-    finder = SettingSearch(lambda quality: made.append(quality) or sizes[quality], qualities, guess)
+    finder = SettingSearch(
+        lambda quality: made.append(quality) or sizes[quality], CODECS[codec].distinct_qualities, guess
+    )
     goals = np.log(np.array(bitrates[::-1]) * picture.image.width * picture.image.height / 8)
     hits = [
         abs(sizes[finder.nearest(goal)] - goal) == min(abs(size - goal) for size in sizes.values())

@@ -58,10 +58,10 @@ def test_the_guess_holds_on_images_that_it_was_not_fitted_to(name):
             return math.log(len(codec.encode(image, quality)))
 
         for target in (66, 81):
-            search = SettingSearch(scored, codec.qualities, guesser.guess(codec, "ssimulacra2"))
+            search = SettingSearch(scored, codec.distinct_qualities, guesser.guess(codec, "ssimulacra2"))
             while search.step(target, 2):
                 pass
-        SettingSearch(sized, codec.qualities, guesser.guess(codec, LOG_SIZE)).nearest(math.log(5000))
+        SettingSearch(sized, codec.distinct_qualities, guesser.guess(codec, LOG_SIZE)).nearest(math.log(5000))
     assert len(for_scores) / 6 <= 2.5
     assert len(for_sizes) / 3 <= 4.5
 
@@ -70,3 +70,11 @@ def test_a_dial_whose_files_grow_again_at_the_bottom_does_not_mislead():
     sizes = [9, 8, 7, 6, 5, *range(5, 50)]
     guess = Guess(np.arange(20.0, 70), 1 + np.eye(50))
     assert sizes[SettingSearch(sizes.__getitem__, range(50), guess).nearest(6)] == 6
+
+
+def test_a_measure_that_was_seen_to_fall_is_searched_around_the_bracket():
+    values = [*range(0, 40, 4), 49, 42, 60, 58, *range(70, 120, 5)]
+    guess = Guess(np.linspace(0, 85, len(values)), 400 + np.eye(len(values)))
+    search = SettingSearch(values.__getitem__, range(len(values)), guess)
+    search.nearest(59)
+    assert values[search.nearest(50)] == 49

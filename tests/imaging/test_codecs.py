@@ -55,6 +55,13 @@ def test_the_bytes_depend_on_neither_thread_nor_memory_layout(codec):
     assert len(set(encodes)) == 1
 
 
+def test_avif_skips_exactly_the_qualities_that_repeat_a_file():
+    codec, firsts = get_codec("avif"), {}
+    for quality in codec.qualities:
+        firsts.setdefault(encode(codec, noise(), quality), quality)
+    assert list(firsts.values()) == codec.distinct_qualities
+
+
 def test_a_quality_out_of_range_is_refused(codec):
     for quality in (codec.qualities[0] - 1, codec.qualities[-1] + 1, 50.5):
         with pytest.raises(InputError, match=f"{codec.title} has no quality {quality}"):

@@ -40,7 +40,7 @@ def straightened(score: float) -> float:
 
 @dataclass(frozen=True)
 class Guess:
-    """A belief about a measure at each place in a row of settings, on the scale that `warp` puts it on."""
+    """A belief about a measure at each place among distinct qualities, on the scale that `warp` puts it on."""
 
     mean: Values
     covariance: Values
@@ -86,7 +86,7 @@ class Guesser:
         # An image unlike any seen gets the guess for the nearest that were.
         features = np.clip(self.features, self.constants["lowest"], self.constants["highest"])
         at_knots = np.maximum.accumulate(np.append(features, 1) @ np.array(fitted[kind]["weights"]))
-        qualities = np.array(codec.qualities)
+        qualities = np.array(codec.distinct_qualities)
         between = np.array([np.interp(qualities, knots, unit) for unit in np.eye(len(knots))])
         errors = np.array(fitted[kind]["errors"]) @ between
         apart = np.abs(qualities[:, None] - qualities)

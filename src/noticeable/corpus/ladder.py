@@ -104,7 +104,7 @@ class Ladder:
     ) -> Callable[[float], int]:
         if self.by == "quality":
             return round
-        settings = self.codec.qualities
+        settings = self.codec.distinct_qualities
         guess = Guesser.of(original).guess(self.codec, LOG_SIZE if self.by == "bpp" else self.by)
         if self.by == "bpp":
             # The logarithm of the size is close to straight in the quality, which the search likes.

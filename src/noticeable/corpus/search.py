@@ -9,6 +9,7 @@ from noticeable.corpus.guess import Guess
 
 # A guess that has missed this often does not know the image, and halving takes over.
 _MOST_GUESSES = 5
+_NEIGHBOURS = 2
 # Files can grow again at the very bottom of a dial, so an exact search looks here before it goes lower.
 _LOWEST_STEADY_PLACE = 5
 
@@ -32,6 +33,15 @@ class SettingSearch:
         """The best setting tried by the time that two neighbours enclose the target, or the row ends."""
         while self.step(target):
             pass
+        values = [self._seen[place] for place in sorted(self._seen)]
+        if values != sorted(values):
+            # The measure has been seen to fall, so a setting just outside the bracket may be nearer.
+            below, above = self._bracket(target)
+            for place in range(
+                max(below - _NEIGHBOURS, 0), min(above + _NEIGHBOURS + 1, len(self._settings))
+            ):
+                if place not in self._seen:
+                    self._seen[place] = self._measure(self._settings[place])
         best = min(self._seen, key=lambda place: (abs(self._seen[place] - target), place))
         return self._settings[best]
 

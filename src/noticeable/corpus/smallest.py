@@ -129,7 +129,9 @@ class Contest:
         goal, window = self._goal, self._target.window
         searches = {
             name: SettingSearch(
-                one.try_quality, one.codec.qualities, guesser.guess(one.codec, self._target.metric.name)
+                one.try_quality,
+                one.codec.distinct_qualities,
+                guesser.guess(one.codec, self._target.metric.name),
             )
             for name, one in self.entrants.items()
         }

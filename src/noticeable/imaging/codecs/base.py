@@ -2,6 +2,7 @@
 
 import numbers
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from noticeable.imaging.image import Image
 from noticeable.imaging.read import decode_image
@@ -52,6 +53,11 @@ class Codec(ABC):
     def decode(self, data: bytes, original: Image) -> Image:
         """The picture in what `encode` made of `original`."""
         return decode_image(data)
+
+    @property
+    def distinct_qualities(self) -> Sequence[int]:
+        """Those worth a search's while: none gives the same file as the one before."""
+        return self.qualities
 
     @property
     def quality_range(self) -> str:
