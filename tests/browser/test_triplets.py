@@ -105,18 +105,24 @@ def test_plain_triplets_need_the_original_and_ration_it(triplets, visit):
     assert (hidden.better, hidden.fault, hidden.superseded) == ("skip", "hidden tab", True)
 
 
-def test_a_plain_triplet_runs_out_and_the_page_waits(triplets, visit):
-    server = triplets(boosted=False, plain_seconds=0.5)
+def test_the_page_waits_after_each_time_out_and_a_run_of_them_needs_a_new_session(triplets, visit):
+    server = triplets(boosted=False, plain_seconds=0.1)
     observer = visit(server)
     observer.go_on("welcome")
     observer.go_on("viewing")
     with observer.page.expect_response("**/answer"):
-        observer.go_on("briefing")
-    observer.page.wait_for_timeout(700)
-    expect(observer.heading("Time ran out")).to_be_visible()
+        observer.button("Begin").click()
+    observer.page.wait_for_timeout(400)
     (row,) = server.responses().itertuples()
     assert (row.better, row.fault) == ("skip", "no answer")
-    assert row.response_ms >= 499
+    assert row.response_ms >= 99
+
+    while observer.next_screen() != "faults":
+        observer.page.evaluate("document.querySelector('#timed-out:not([hidden]) button')?.click()")
+    observer.go_on("faults")
+    with observer.page.expect_response("**/answer"):
+        observer.button("Save and go on").click()
+    assert server.responses()["session"].nunique() == 2
 
 
 def test_phases_are_whole_frames_at_any_refresh_rate(triplets, visit):

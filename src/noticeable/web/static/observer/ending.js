@@ -27,8 +27,9 @@ function thankCrowd({ ending, code, tally }) {
   return showScreen("ending", { without: ending === "full" ? [] : ["again"] });
 }
 
-/** Resolves only if the observer wants to "undo", or to look "again" for trials. */
+/** Resolves if the observer wants to "undo", to look "again" for trials, or a new session: "viewing". */
 export async function sayDone(study, done, sitting) {
+  if (done.ending === "paused") return showScreen("faults");
   if (done.ending) return thankCrowd(done);
   const without = sitting.undoable ? [] : ["undo"];
   const progress = study.aic3?.boosted ? (await getStudy()).progress : undefined;

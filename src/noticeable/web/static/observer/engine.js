@@ -161,8 +161,9 @@ export class Engine {
 
   async #end(done) {
     this.#view.conceal(true);
-    if ((await sayDone(this.#study, done, this.#sitting)) === "undo") return this.#undo();
-    if (!done.ending) await this.#entrance.takeSeat();
+    const choice = await sayDone(this.#study, done, this.#sitting);
+    if (choice === "undo") return this.#undo();
+    if (choice === "viewing") await this.#entrance.takeSeat();
     return this.#feed.current();
   }
 }
