@@ -10,6 +10,7 @@ from noticeable.support.fetch import locate
 from noticeable.tables.conditions import FACTS, conditions_of
 from noticeable.tables.names import KEY, ORIGINAL
 from noticeable.tables.read import read_table
+from noticeable.tables.scores import scores_in
 from noticeable.tables.table import Table
 
 COLUMNS = [*KEY, *FACTS, "setting", "bytes", "path", "sha256"]
@@ -33,9 +34,9 @@ def read_manifest(
     _check(table, rows)
     rows["category"] = rows.groupby("reference")["category"].transform("first")
     names = [name for name in (*required, *optional) if table.has(name)]
-    # An original's own score is of no use, and its PSNR is infinite.
+    # An original's own score is of no use, whatever the cell holds.
     encodes = table.where(rows["condition"] != ORIGINAL)
-    scores = pd.DataFrame({name: encodes.numbers(name, optional=True) for name in names}, index=rows.index)
+    scores = pd.DataFrame({name: scores_in(encodes, name) for name in names}, index=rows.index)
     return rows, scores
 
 
