@@ -73,8 +73,8 @@ def test_a_dial_whose_files_grow_again_at_the_bottom_does_not_mislead():
 
 
 def test_a_measure_that_was_seen_to_fall_is_searched_around_the_bracket():
-    values = [*range(0, 40, 4), 49, 42, 60, 58, *range(70, 120, 5)]
-    guess = Guess(np.linspace(0, 85, len(values)), 400 + np.eye(len(values)))
+    values, expected = ([*range(8), hidden, 30, 60, 58, 70, 80] for hidden in (49, 20))
+    guess = Guess(np.array(expected, float), np.eye(len(values)))
     search = SettingSearch(values.__getitem__, range(len(values)), guess)
-    search.nearest(59)
+    search.nearest(58)
     assert values[search.nearest(50)] == 49

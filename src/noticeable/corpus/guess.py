@@ -40,7 +40,7 @@ def straightened(score: float) -> float:
 
 @dataclass(frozen=True)
 class Guess:
-    """A belief about a measure at each place among distinct qualities, on the scale that `warp` puts it on."""
+    """A belief about a measure at each distinct quality, on the scale that `warp` puts it on."""
 
     mean: Values
     covariance: Values
