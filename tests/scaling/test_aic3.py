@@ -138,3 +138,16 @@ def test_unanimous_answers_give_no_silent_number(truth):
     encodes = nt.scale(answers, truth, prior=False).table.query("condition != 'original'")
     assert set(encodes["status"]) == {"no finite maximum"}
     assert encodes["jnd"].isna().all()
+
+
+@pytest.mark.parametrize("slips", [0, 0.04])
+def test_lapses_are_learned_where_there_are_any(slips):
+    rng = np.random.default_rng(5)
+    truth = exponential_ladders(rng, references=3)
+    answers = aic3_study(truth, rng)
+    slipped = rng.random(len(answers)) < slips
+    answers.loc[slipped, "better"] = rng.choice(["a", "b"], slipped.sum())
+    published, robust = (nt.scale(answers, truth, resamples=0, lapses=lapses) for lapses in (False, True))
+    assert robust.checks.set_index("check").loc["lapses", "value"] == pytest.approx(slips, rel=0.3)
+    errors = [abs(against_truth(fit, truth)["error"].mean()) for fit in (published, robust)]
+    assert errors[1] < errors[0] / 2 if slips else errors[1] == errors[0]

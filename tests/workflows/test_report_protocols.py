@@ -78,7 +78,7 @@ def test_a_crowds_triplets_give_the_true_scale_and_every_export_reads_back(study
         assert expected in page
 
     for name in ("responses.tsv", "aic3.csv"):
-        fit = nt.scale(nt.read_answers(folder / name), folder / "conditions.tsv")
+        fit = nt.scale(nt.read_answers(folder / name), folder / "conditions.tsv", lapses=True)
         assert fit.simulated
         assert_same_scale(fit.table, report, ["jnd", "low", "high"])
     assert_same_verdicts(folder, report)
@@ -152,7 +152,7 @@ def test_adaptive_triplets_from_a_manifest_without_bitrates(tmp_path):
     report = nt.write_report(study)
     assert "Rate and distortion" in words(report)
     for name in ("responses.tsv", "aic3.csv"):
-        found = nt.scale(study / "report" / name, resamples=0)
+        found = nt.scale(study / "report" / name, resamples=0, lapses=True)
         assert found.model == "aic3"
         assert found.table["jnd"].to_numpy() == pytest.approx(report.scale["jnd"].to_numpy(), abs=1e-4)
 

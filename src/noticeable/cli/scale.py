@@ -37,6 +37,9 @@ def scale(
     ] = "auto",
     resamples: Annotated[int, typer.Option(help="0 skips the intervals.")] = 1000,
     seed: Annotated[int, typer.Option(help="One seed gives one result.")] = 0,
+    lapses: Annotated[
+        bool, typer.Option("--lapses", help="Let aic3 learn how often observers slip.")
+    ] = False,
     anchors: Annotated[Path | None, typer.Option(help="A table of conditions whose jnd is known.")] = None,
     thresholds: Annotated[
         Path | None, typer.Option(help="Staircase thresholds to set beside aic3 curves.")
@@ -57,6 +60,7 @@ def scale(
         intervals=intervals,
         resamples=resamples,
         seed=seed,
+        lapses=lapses,
         anchors=anchors,
         thresholds=thresholds,
         columns=parse_columns(column),

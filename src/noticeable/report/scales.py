@@ -70,7 +70,7 @@ def _facts(conditions: pd.DataFrame) -> pd.DataFrame:
 
 def _fitted(model: str, value: str, evidence: Evidence) -> Scaled:
     try:
-        fit = fit_model(model, evidence, Options())
+        fit = fit_model(model, evidence, Options(lapses=True))
     except ConvergenceError:
         return Scaled(value, notes=[f"The {model} model finds no best fit to the answers so far."])
     return Scaled(value, evidence, fit, [*fit.notes, *notes_on(fit, Options())])

@@ -47,6 +47,8 @@ class Options:
     intervals: str = "auto"
     resamples: int = 1000
     seed: int = 0
+    # Whether `aic3` learns how often observers slip.
+    lapses: bool = False
 
     def interval(self, estimator: Estimator, reference: str) -> Interval:
         # Each reference has a stream of its own, which adding another does not move.

@@ -20,6 +20,12 @@ PROBIT_PER_JND = float(ndtri(0.75))
 LOG_NU_RANGE = (-14.0, 8.0)
 
 
+def log_chance(z: Floats, lapses: float) -> Floats:
+    """Of a probit answer, from someone who tosses a coin that often."""
+    seen = log_ndtr(z)
+    return np.asarray(np.logaddexp(np.log(lapses / 2), np.log1p(-lapses) + seen) if lapses else seen)
+
+
 class Likelihood(ABC):
     @abstractmethod
     def log_probabilities(self, gap: Floats) -> tuple[Floats, Floats]:
@@ -39,10 +45,12 @@ class Likelihood(ABC):
 
 @dataclass(frozen=True)
 class Thurstone(Likelihood):
-    """Case V (Thurstone 1927). A tie counts half each way."""
+    """Case V (Thurstone 1927). A tie counts half each way, and the share `lapses` are tosses of a coin."""
+
+    lapses: float = 0.0
 
     def log_probabilities(self, gap: Floats) -> tuple[Floats, Floats]:
-        chosen, passed_over = log_ndtr(PROBIT_PER_JND * gap), log_ndtr(-PROBIT_PER_JND * gap)
+        chosen, passed_over = (log_chance(sign * PROBIT_PER_JND * gap, self.lapses) for sign in (1, -1))
         return chosen, (chosen + passed_over) / 2
 
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import log_ndtr, stdtrit
+from scipy.special import stdtrit
 
-from noticeable.scaling.likelihoods import PROBIT_PER_JND
+from noticeable.scaling.likelihoods import PROBIT_PER_JND, log_chance
 from noticeable.support.arrays import Floats, Indices
 from noticeable.tables.names import KEY
 
@@ -42,8 +42,7 @@ def compare_gains(answers: pd.DataFrame, column: str) -> Sites | None:
     share = rows["better"].map({"a": 1.0, "tie": 0.5, "b": 0.0}).to_numpy(float)
     gaps, gap = np.unique(np.concatenate([rows["gap"], -rows["gap"]]).round(3), return_inverse=True)
     votes = np.concatenate([share * rows["weight"], (1 - share) * rows["weight"]])
-    chance = log_ndtr(PROBIT_PER_JND * np.outer(gaps, np.exp(_LOG_GAINS)))
-    loglik = np.logaddexp(np.log(_LAPSES / 2), np.log1p(-_LAPSES) + chance)
+    loglik = log_chance(PROBIT_PER_JND * np.outer(gaps, np.exp(_LOG_GAINS)), _LAPSES)
     sites = _compare(rows, csr_array((votes, (np.tile(rows["unit"], 2), gap))) @ loglik, _LOG_GAINS)
     sites.table[["effect", "low", "high"]] = np.exp(sites.table[["effect", "low", "high"]].clip(-5, 5))
     return sites

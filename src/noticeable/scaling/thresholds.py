@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_ndtr, ndtri, softmax
+from scipy.special import ndtri, softmax
 
+from noticeable.scaling.likelihoods import log_chance
 from noticeable.support.arrays import Floats, Indices, Mask
 
 _RESAMPLES = 1000
@@ -42,8 +43,7 @@ def _log_chances(length: int, down: int) -> tuple[Floats, Floats]:
     """Of reaching the threshold and of falling short, by level, place and width."""
     past = np.linspace(0, 1, length + 1)[:, None, None] - _PLACES[:, None]
     z = past / _WIDTHS + ndtri(1 - 0.5 ** (1 / down))
-    yes, no = (np.logaddexp(np.log(_LAPSES / 2), np.log1p(-_LAPSES) + log_ndtr(one)) for one in (z, -z))
-    return yes, no
+    return log_chance(z, _LAPSES), log_chance(-z, _LAPSES)
 
 
 def median_threshold(runs: pd.DataFrame) -> Threshold:

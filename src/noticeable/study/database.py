@@ -13,6 +13,7 @@ import pandas as pd
 from noticeable.support.errors import InputError
 
 FORMAT = 1
+_APPLICATION_ID = int.from_bytes(b"Ntcb")
 
 
 class Database:
@@ -34,6 +35,8 @@ class Database:
 
     def _set_up(self) -> None:
         version = self.value("PRAGMA user_version")
+        if self.value("SELECT 1 FROM sqlite_schema") and self.value("PRAGMA application_id") != _APPLICATION_ID:
+            raise InputError(f"{self._path}: not a database that this version wrote. Prepare a new study folder.")
         if version > FORMAT:
             raise InputError(
                 f"{self._path}: format {version} is newer than this version reads. Upgrade Noticeable."
@@ -42,8 +45,9 @@ class Database:
             self.rows(f"PRAGMA {pragma}")
         if version == 0:
             schema = resources.files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+            marks = f"PRAGMA user_version = {FORMAT}; PRAGMA application_id = {_APPLICATION_ID}"
             with self._explained():
-                self._connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT")
+                self._connection.executescript(f"BEGIN; {schema}; {marks}; COMMIT")
 
     def close(self) -> None:
         with self._lock:

@@ -42,6 +42,7 @@ def scale(
     resamples: int = 1000,
     seed: int = 0,
     *,
+    lapses: bool = False,
     anchors: TableSource | None = None,
     thresholds: TableSource | None = None,
     columns: Mapping[str, str] | None = None,
@@ -50,7 +51,8 @@ def scale(
     """Scale answers, given as tables or files, with 95% intervals and the checks that qualify them.
 
     `prior=False` is plain maximum likelihood, and `resamples=0` skips the intervals. `anchors` holds
-    conditions of known `jnd`, and `thresholds` staircase results to set beside `aic3` curves.
+    conditions of known `jnd`, and `thresholds` staircase results to set beside `aic3` curves. With
+    `lapses`, that model also learns how often observers slip, as in a study's report.
     """
     rule = screening_rule(screen)
     if intervals not in METHODS:
@@ -61,7 +63,7 @@ def scale(
     return scale_answers(
         load_answers(answers, columns=columns, request=Request(chosen, ratings=wants_ratings)),
         None if conditions is None else read_conditions(conditions),
-        Options(prior, intervals, resamples, seed),
+        Options(prior, intervals, resamples, seed, lapses),
         model=model,
         screen=rule,
         anchors={} if anchors is None else read_anchors(anchors),

@@ -181,6 +181,12 @@ def widths(at_one_jnd: pd.DataFrame) -> Iterator[Check]:
         yield Check("width at 1 JND, across models", spanning, detail)
 
 
+def lapses(rate: float) -> Iterator[Check]:
+    yield Check(
+        "lapses", rate, f"the fit takes {rate:.1%} of the answers for slips, which could go either way"
+    )
+
+
 def _ratio_tests(
     name: str, searches: list[Search], fits: Callable[[Search], tuple[Fitted, Fitted]], looser: str
 ) -> Iterator[Check]:

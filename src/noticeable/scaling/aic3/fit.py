@@ -6,8 +6,9 @@ from noticeable.scaling.aic3 import checks
 from noticeable.scaling.aic3.design import arrange
 from noticeable.scaling.aic3.estimates import estimate
 from noticeable.scaling.aic3.residuals import residuals
-from noticeable.scaling.aic3.search import Search, offset_p_value
+from noticeable.scaling.aic3.search import Search, likeliest_lapses, offset_p_value
 from noticeable.scaling.fit import Evidence, Fit, Options
+from noticeable.scaling.likelihoods import Thurstone
 from noticeable.support.errors import InputError
 from noticeable.support.parallel import map_tasks
 
@@ -26,6 +27,9 @@ def fit_aic3(evidence: Evidence, options: Options) -> Fit:
         for one in evidence.references
     ]
     searches = [Search(design, prior=options.prior) for design in designs if design.ladders]
+    if lapses := options.lapses and likeliest_lapses(searches):
+        likelihood = Thurstone(lapses)
+        searches = [Search(one.design, prior=options.prior, likelihood=likelihood) for one in searches]
     boosted = [one for one in searches if one.design.comparisons.boosted.any()]
     offset_is_rival = bool(boosted) and offset_p_value(boosted) < checks.LEVEL
     estimates = map_tasks(
@@ -47,6 +51,7 @@ def fit_aic3(evidence: Evidence, options: Options) -> Fit:
         *checks.sites(searches, evidence.comparisons, "display"),
         *checks.thresholds(evidence.thresholds, curves),
         *checks.widths(widths),
+        *(checks.lapses(lapses) if options.lapses else ()),
     ]
     return Fit(
         table,

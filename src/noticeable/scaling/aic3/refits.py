@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from noticeable.scaling.aic3.model import THURSTONE, Model
+from noticeable.scaling.aic3.model import Model
 from noticeable.scaling.aic3.search import Fitted, Search
 from noticeable.scaling.fit import Options
 from noticeable.scaling.intervals import Estimator
@@ -38,7 +38,7 @@ def held_out_logliks(search: Search) -> tuple[float, float]:
         held = [ladder.conditions[step] for ladder in stepped]
         kept, held_counts = tally.counts * ~showing(held), tally.counts * (showing(held) & ~showing(thin))
         curve = search.best.model.peaks([one.peak.parameters for one in search.peaks], kept)[0]
-        by_curve += THURSTONE.loglik(tally.cells, held_counts, curve.values())
+        by_curve += search.likelihood.loglik(tally.cells, held_counts, curve.values())
         free = search.free.model.peaks([search.free.peak.parameters], kept)[0]
         for ladder in stepped:
             own = free.problem.stimuli.terms[ladder.conditions, 0]
@@ -46,7 +46,7 @@ def held_out_logliks(search: Search) -> tuple[float, float]:
             near = [index for index in range(first, first + 3) if index != step]
             line = np.polyfit(ladder.rates[near], free.parameters[own[near]], 1)
             free.parameters[own[step]] = np.maximum(np.polyval(line, ladder.rates[step]), 0)
-        by_free += THURSTONE.loglik(tally.cells, held_counts, free.values())
+        by_free += search.likelihood.loglik(tally.cells, held_counts, free.values())
     return by_curve, by_free
 
 
@@ -100,7 +100,7 @@ def sensitivity_terms(search: Search) -> tuple[Floats, Floats]:
     cells, values, step = search.design.tally.cells, search.best.peak.values(), 0.01
     gap = values[cells.other] - values[cells.chosen]
     less, same, more = (
-        np.where(cells.tie, *THURSTONE.log_probabilities(gain * gap)[::-1])
+        np.where(cells.tie, *search.likelihood.log_probabilities(gain * gap)[::-1])
         for gain in (1 - step, 1, 1 + step)
     )
     sample = search.design.tally.sample

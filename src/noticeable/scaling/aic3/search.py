@@ -8,6 +8,7 @@ from scipy import stats
 
 from noticeable.scaling.aic3.design import Design
 from noticeable.scaling.aic3.model import THURSTONE, Form, Model
+from noticeable.scaling.likelihoods import Thurstone
 from noticeable.scaling.solver import Peak
 from noticeable.support.arrays import Floats, Mask
 
@@ -16,6 +17,9 @@ RIVAL_WITHIN = 5.0
 _CONTENDER_WITHIN = 15.0
 _MOST_PEAKS = 3
 _SAME_PEAK_JND = 0.05
+_LAPSE_RATES = (0.003, 0.006, 0.01, 0.015, 0.02, 0.03, 0.045, 0.07, 0.1)
+# Log-likelihood that lapses must gain to be believed: chance gives this once in 140.
+_LAPSES_GAIN = 3.0
 
 
 @dataclass(frozen=True)
@@ -29,11 +33,11 @@ class Fitted:
 
 
 class Search:
-    def __init__(self, design: Design, *, prior: bool) -> None:
-        self.design = design
+    def __init__(self, design: Design, *, prior: bool, likelihood: Thurstone = THURSTONE) -> None:
+        self.design, self.likelihood = design, likelihood
         self.reference = design.comparisons.reference
         self.sound_ladders = [ladder for ladder in design.ladders if not design.is_thin(ladder)]
-        model = Model(design, prior=prior)
+        model = Model(design, prior=prior, likelihood=likelihood)
         self.sound: Mask = np.isin(
             np.arange(model.size), [one for own in self.sound_ladders for one in own.conditions]
         )
@@ -49,7 +53,7 @@ class Search:
 
     @cached_property
     def with_offset(self) -> Fitted:
-        model = Model(self.design, Form.OFFSET, self.best.model.prior)
+        model = Model(self.design, Form.OFFSET, self.best.model.prior, self.likelihood)
         return Fitted(model, model.peaks()[0])
 
     @cached_property
@@ -64,7 +68,7 @@ class Search:
     def chosen_chance(self) -> Floats:
         """Each cell's fitted chance that its chosen side is chosen."""
         cells, values = self.design.tally.cells, self.best.peak.values()
-        return np.exp(THURSTONE.log_probabilities(values[cells.other] - values[cells.chosen])[0])
+        return np.exp(self.likelihood.log_probabilities(values[cells.other] - values[cells.chosen])[0])
 
     @cached_property
     def dispersion(self) -> float:
@@ -90,7 +94,7 @@ class Search:
 
     def _loosened(self, form: Form, origins: list[Fitted]) -> Fitted:
         # Always with the weak prior: a free value that was never beaten has no finite maximum.
-        model = Model(self.design, form)
+        model = Model(self.design, form, likelihood=self.likelihood)
         return Fitted(model, model.peaks([model.start_like(one.model, one.peak) for one in origins])[0])
 
     def _distinct(self, model: Model, *, besides: list[Fitted]) -> list[Fitted]:
@@ -101,6 +105,18 @@ class Search:
             if new and peak.height >= peaks[0].height - _CONTENDER_WITHIN:
                 kept.append(Fitted(model, peak))
         return kept[len(besides) :][:_MOST_PEAKS]
+
+
+def likeliest_lapses(searches: list[Search]) -> float:
+    """One rate for all references. Without it, each slip on an obvious pair pulls the whole scale in."""
+    gains = dict.fromkeys(_LAPSE_RATES, -sum(one.best.peak.height for one in searches))
+    for rate in _LAPSE_RATES:
+        likelihood = Thurstone(rate)
+        for one in searches:
+            model = Model(one.design, prior=one.best.model.prior, likelihood=likelihood)
+            gains[rate] += model.peaks([fit.peak.parameters for fit in one.peaks])[0].height
+    best = max(gains, key=gains.__getitem__)
+    return best if gains[best] > _LAPSES_GAIN else 0.0
 
 
 def offset_p_value(searches: list[Search]) -> float:
