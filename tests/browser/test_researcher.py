@@ -6,7 +6,8 @@ import httpx
 import numpy as np
 import pandas as pd
 import pytest
-from browser.driver import Server, decode
+from browser.driver import decode
+from browser.serving import Server
 from builders import picture, save_picture
 from playwright.sync_api import expect
 
