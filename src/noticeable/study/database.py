@@ -35,8 +35,13 @@ class Database:
 
     def _set_up(self) -> None:
         version = self.value("PRAGMA user_version")
-        if self.value("SELECT 1 FROM sqlite_schema") and self.value("PRAGMA application_id") != _APPLICATION_ID:
-            raise InputError(f"{self._path}: not a database that this version wrote. Prepare a new study folder.")
+        if (
+            self.value("SELECT 1 FROM sqlite_schema")
+            and self.value("PRAGMA application_id") != _APPLICATION_ID
+        ):
+            raise InputError(
+                f"{self._path}: not a database that this version wrote. Prepare a new study folder."
+            )
         if version > FORMAT:
             raise InputError(
                 f"{self._path}: format {version} is newer than this version reads. Upgrade Noticeable."
