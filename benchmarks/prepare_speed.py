@@ -1,4 +1,4 @@
-"""Preparing 50 references of 12 conditions as a whole process, beside the encoders alone on the same crops."""
+"""Preparing 50 references of 12 conditions as a whole process, beside its encoders alone."""
 
 import os
 import tempfile

@@ -1,4 +1,4 @@
-"""PNG. libpng codes the pixels; its binding knows no chunks, so those are handled here."""
+"""PNG. libpng decodes the pixels; its binding knows no chunks, so those are handled here."""
 
 import logging
 import struct
@@ -16,8 +16,8 @@ from noticeable.imaging.limits import check_size, check_still
 from noticeable.imaging.samples import at_depth, full_scale, to_unit
 from noticeable.imaging.tags import Meaning, from_cicp, from_gamut, power_transfer, to_cicp
 
-_SIGNATURE_BYTES = 8
-_END_OF_HEADER = 33
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_UP_FILTER = 2
 _LARGEST_PROFILE_BYTES = 64 << 20
 
 # The binding draws this warning from libpng on every interlaced file, which it decodes correctly.
@@ -27,7 +27,7 @@ logging.getLogger("imagecodecs").addFilter(lambda record: "Interlace handling" n
 def decode(data: bytes) -> Image:
     chunks: dict[bytes, bytes] = {}
     # libpng sees only what makes pixels, since it would complain of profiles that it does not apply.
-    essential: list[bytes | memoryview] = [data[:_SIGNATURE_BYTES]]
+    essential: list[bytes | memoryview] = [_SIGNATURE]
     for name, whole in _walk(data):
         if name != b"IDAT":
             chunks.setdefault(name, bytes(whole[8:-4]))
@@ -45,11 +45,19 @@ def decode(data: bytes) -> Image:
 def encode(image: Image, bits: int, *, profile: bytes | None = None) -> bytes:
     """Always tagged, so that no program has to guess. Ten and twelve bits are stretched to sixteen."""
     samples = at_depth(image.samples, bits)
-    plain = bytes(imagecodecs.png_encode(samples, level=2, strategy=0, filter=imagecodecs.PNG.FILTER.SUB))
-    tags = colour_chunks(image, profile) or {b"sRGB": b"\0"}
+    height, width, channels = samples.shape
+    header = struct.pack(">II5B", width, height, 8 * samples.itemsize, {3: 2, 4: 6}[channels], 0, 0, 0)
+    chunks = {b"IHDR": header, **(colour_chunks(image, profile) or {b"sRGB": b"\0"})}
     if bits not in (8, 16):
-        tags[b"sBIT"] = bytes([bits] * samples.shape[2])
-    return plain[:_END_OF_HEADER] + joined(tags) + plain[_END_OF_HEADER:]
+        chunks[b"sBIT"] = bytes([bits] * channels)
+    # Each row less the one above, by libdeflate: half of libpng's time, on every frame of a study.
+    rows = samples.astype(samples.dtype.newbyteorder(">"), order="C").view(np.uint8).reshape(height, -1)
+    filtered = np.full((height, 1 + rows.shape[1]), _UP_FILTER, np.uint8)
+    filtered[:, 1:] = rows
+    filtered[1:, 1:] -= rows[:-1]
+    return _SIGNATURE + joined(
+        {**chunks, b"IDAT": bytes(imagecodecs.deflate_encode(filtered, level=1)), b"IEND": b""}
+    )
 
 
 def colour_chunks(image: Image, profile: bytes | None) -> dict[bytes, bytes]:
@@ -74,7 +82,7 @@ def pixel_stream(data: bytes) -> bytes:
 
 def _walk(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
     """Each chunk with its length, name and checksum. libpng would skip a damaged colour tag."""
-    start, name = _SIGNATURE_BYTES, b""
+    start, name = len(_SIGNATURE), b""
     while name != b"IEND":
         size = int.from_bytes(data[start : start + 4]) + 12
         whole = memoryview(data)[start : start + size]
