@@ -11,6 +11,7 @@ import socket
 import sqlite3
 import tempfile
 import time
+import urllib.request
 from collections import defaultdict
 from contextlib import closing, suppress
 from pathlib import Path
@@ -38,10 +39,12 @@ sessions_per_minute = 1000
 
 
 class Crowd:
-    def __init__(self, address, observers, rate, images=True):
+    def __init__(self, address, observers, rate, images=True, arrival=0):
+        """They arrive within `arrival` seconds."""
+        self.arrival = arrival
         self.address, self.observers, self.gap, self.images = address, observers, observers / rate, images
         self.latencies, self.acknowledged, self.retries = defaultdict(list), {}, 0
-        self.running = True
+        self.running, self.started = True, time.perf_counter()
 
     async def call(self, client, kind, path, body=None):
         while True:
@@ -53,14 +56,15 @@ class Crowd:
                     content = await (reply.read() if kind == "image" else reply.json())
                     if reply.status != 503:
                         assert reply.status == 200, content
-                        self.latencies[kind].append(time.perf_counter() - started)
+                        phase = "arriving" if started < self.started + self.arrival else "all there"
+                        self.latencies[phase, kind].append(time.perf_counter() - started)
                         return content
             self.retries += 1
             await asyncio.sleep(0.2)
 
     async def observe(self, number):
         rng = random.Random(number)
-        await asyncio.sleep(rng.random() * self.gap)
+        await asyncio.sleep(rng.random() * self.arrival)
         async with aiohttp.ClientSession() as client:
             session = (await self.call(client, "session", "/api/sessions", {"consent": True}))["session"]
             due = time.perf_counter()
@@ -132,6 +136,7 @@ def main():
     parser.add_argument(
         "--batch", type=int, default=120, help="Smaller batches end, and are graded, within the run."
     )
+    parser.add_argument("--arrival", type=float, default=10, help="The seconds in which all 500 arrive.")
     parser.add_argument("--no-images", action="store_true")
     parser.add_argument("--kills", type=int, default=0)
     options = parser.parse_args()
@@ -147,13 +152,14 @@ def main():
             crowd = under_kills(study, options.kills, 100, 200)
         else:
             with served(study) as server:
-                crowd = Crowd(server.address, 500, 200, images=not options.no_images)
-                asyncio.run(crowd.run(lambda: time.sleep(options.seconds)))
-            print(f"{len(crowd.acknowledged) / options.seconds:.0f} answers a second")
-            for kind, seconds in crowd.latencies.items():
+                urllib.request.urlopen(f"{server.address}/api/study").close()
+                crowd = Crowd(server.address, 500, 200, images=not options.no_images, arrival=options.arrival)
+                asyncio.run(crowd.run(lambda: time.sleep(options.arrival + options.seconds)))
+            print(f"{len(crowd.latencies['all there', 'trial']) / options.seconds:.0f} new answers a second")
+            for (phase, kind), seconds in sorted(crowd.latencies.items()):
                 median, tail, worst = 1000 * np.percentile(seconds, [50, 99, 100])
                 print(
-                    f"{kind}: {len(seconds)} requests, median {median:.1f} ms, 99th percentile "
+                    f"{phase}, {kind}: {len(seconds)} requests, median {median:.1f} ms, 99th percentile "
                     f"{tail:.0f}, worst {worst:.0f}"
                 )
         stored = stored_trials(study)

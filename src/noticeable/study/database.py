@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
@@ -105,6 +105,13 @@ class Database:
         places = ", ".join("?" * len(row))
         sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({places}) RETURNING rowid"
         return int(self.value(sql, *row.values()))
+
+    def insert_many(self, table: str, rows: Sequence[Mapping[str, object]]) -> None:
+        """Rows with the same keys."""
+        if rows:
+            sql = f"INSERT INTO {table} ({', '.join(rows[0])}) VALUES ({', '.join('?' * len(rows[0]))})"
+            with self._lock, self._explained():
+                self._connection.executemany(sql, (tuple(row.values()) for row in rows))
 
     def outside_changes(self) -> int:
         """A number that moves whenever another connection has written."""

@@ -94,10 +94,10 @@ def _drop_what_cannot_be_asked(study: Study, protocol: Protocol) -> None:
 
 def _drop_trials(study: Study, protocol: Protocol) -> None:
     waiting = study.database.rows(
-        "SELECT trial, reference, a, b FROM trials JOIN batches USING (batch) WHERE protocol = ? AND NOT "
+        "SELECT number, reference, a, b FROM trials JOIN batches USING (batch) WHERE protocol = ? AND NOT "
         "trials.answered",
         protocol.name,
     )
-    for trial, *shown in waiting:
+    for number, *shown in waiting:
         if not protocol.can_show(*shown):
-            study.database.rows("DELETE FROM trials WHERE trial = ?", trial)
+            study.database.rows("DELETE FROM trials WHERE number = ?", number)

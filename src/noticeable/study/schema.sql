@@ -123,7 +123,7 @@ CREATE INDEX designs_batches ON batches (design);
 -- a is shown on the left, or alone. Asking again makes a new trial, so that no answer is ever overwritten.
 CREATE TABLE trials (
     number INTEGER PRIMARY KEY,
-    trial TEXT NOT NULL UNIQUE,
+    trial TEXT UNIQUE, -- drawn as late as can be: a whole batch of ids would touch the index all over
     batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE,
     session TEXT REFERENCES sessions (session) ON DELETE CASCADE, -- NULL until it is handed out
     position REAL NOT NULL,

@@ -36,8 +36,8 @@ class Trials:
             "active_at": time.time(),
         }
         batch = self._database.insert("batches", row)
-        for position, item in enumerate(laid):
-            self._insert(batch, None, position, item)
+        rows = [{"batch": batch, "position": place, **item._asdict()} for place, item in enumerate(laid)]
+        self._database.insert_many("trials", rows)
 
     def waiting(self, batch: Batch, session: str) -> list[Trial]:
         rows = self._database.rows(
@@ -79,9 +79,10 @@ class Trials:
 
     def _take(self, where: str, batch: Batch, session: str, after: Sequence[Trial]) -> Trial | None:
         trial = self._database.value(
-            f"""UPDATE trials SET session = ?, position = max(position, ?)
+            f"""UPDATE trials SET trial = coalesce(trial, ?), session = ?, position = max(position, ?)
                 WHERE number = (SELECT number FROM trials WHERE {where} ORDER BY position LIMIT 1)
                 RETURNING trial""",
+            self.new_id(),
             session,
             after[-1].position + 1e-6 if after else 0,
             batch.batch,

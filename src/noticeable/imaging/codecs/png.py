@@ -1,7 +1,5 @@
 """The smallest PNG that holds an image exactly: libpng filters the rows, and libdeflate packs them."""
 
-import struct
-
 import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +11,7 @@ from noticeable.imaging.image import Image, Samples
 from noticeable.imaging.samples import at_depth, contiguous
 from noticeable.imaging.write import DEPTHS, profile_to_embed
 
-_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PALETTE = 3
-_TYPE_BY_CHANNELS = {1: 0, 2: 4, 3: 2, 4: 6}
 _FILTERS = (imagecodecs.PNG.FILTER.NONE, imagecodecs.PNG.FILTER.ALL)
 _USUAL_LEVEL, _BEST_LEVEL = 6, 12
 
@@ -45,21 +41,13 @@ class Png(Codec):
         if is_grey:
             samples = contiguous(samples[..., 2:])
         if is_grey or not any(layouts):
-            layouts.append(_direct(image, samples, tags, bits))
+            layouts.append((png.direct_chunks(samples, bits) | tags, samples))
         files = (
-            png.joined({**chunks, b"IDAT": _packed(rows, row_filter, effort), b"IEND": b""})
+            png.whole_file(chunks, _filtered(rows, row_filter), level=effort)
             for chunks, rows in filter(None, layouts)
             for row_filter in _FILTERS
         )
-        return _SIGNATURE + min(files, key=len)
-
-
-def _direct(image: Image, samples: Samples, tags: dict[bytes, bytes], bits: int) -> _Layout:
-    channels = samples.shape[2]
-    chunks = _header(image, 8 * samples.itemsize, _TYPE_BY_CHANNELS[channels]) | tags
-    if bits not in (8, 16):
-        chunks[b"sBIT"] = bytes([bits] * channels)
-    return chunks, samples
+        return min(files, key=len)
 
 
 def _indexed(image: Image, samples: Samples, tags: dict[bytes, bytes]) -> _Layout | None:
@@ -72,7 +60,11 @@ def _indexed(image: Image, samples: Samples, tags: dict[bytes, bytes]) -> _Layou
     palette = np.unique(codes)
     colours = palette.view(np.uint8).reshape(-1, 4)
     depth = next(depth for depth in (1, 2, 4, 8) if len(palette) <= 1 << depth)
-    chunks = _header(image, depth, _PALETTE) | tags | {b"PLTE": colours[:, :3].tobytes()}
+    chunks = (
+        png.header_chunk(image.width, image.height, depth, _PALETTE)
+        | tags
+        | {b"PLTE": colours[:, :3].tobytes()}
+    )
     if opacities := colours[colours[:, 3] < 255, 3].tobytes():
         chunks[b"tRNS"] = opacities
     return chunks, _in_bytes(np.searchsorted(palette, codes).astype(np.uint8), depth)
@@ -87,10 +79,5 @@ def _in_bytes(indices: NDArray[np.uint8], depth: int) -> NDArray[np.uint8]:
     return np.ascontiguousarray(rows)
 
 
-def _header(image: Image, depth: int, colour_type: int) -> dict[bytes, bytes]:
-    return {b"IHDR": struct.pack(">IIBB3x", image.width, image.height, depth, colour_type)}
-
-
-def _packed(rows: Samples, row_filter: int, level: int) -> bytes:
-    filtered = png.pixel_stream(bytes(imagecodecs.png_encode(rows, level=0, filter=row_filter)))
-    return bytes(imagecodecs.deflate_encode(filtered, level=level, raw=False))
+def _filtered(rows: Samples, row_filter: int) -> bytes:
+    return png.pixel_stream(bytes(imagecodecs.png_encode(rows, level=0, filter=row_filter)))

@@ -18,6 +18,7 @@ from noticeable.imaging.tags import Meaning, from_cicp, from_gamut, power_transf
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _UP_FILTER = 2
+_TYPE_BY_CHANNELS = {1: 0, 2: 4, 3: 2, 4: 6}
 _LARGEST_PROFILE_BYTES = 64 << 20
 
 # The binding draws this warning from libpng on every interlaced file, which it decodes correctly.
@@ -45,19 +46,24 @@ def decode(data: bytes) -> Image:
 def encode(image: Image, bits: int, *, profile: bytes | None = None) -> bytes:
     """Always tagged, so that no program has to guess. Ten and twelve bits are stretched to sixteen."""
     samples = at_depth(image.samples, bits)
-    height, width, channels = samples.shape
-    header = struct.pack(">II5B", width, height, 8 * samples.itemsize, {3: 2, 4: 6}[channels], 0, 0, 0)
-    chunks = {b"IHDR": header, **(colour_chunks(image, profile) or {b"sRGB": b"\0"})}
-    if bits not in (8, 16):
-        chunks[b"sBIT"] = bytes([bits] * channels)
+    chunks = direct_chunks(samples, bits) | (colour_chunks(image, profile) or {b"sRGB": b"\0"})
     # Each row less the one above, by libdeflate: half of libpng's time, on every frame of a study.
-    rows = samples.astype(samples.dtype.newbyteorder(">"), order="C").view(np.uint8).reshape(height, -1)
-    filtered = np.full((height, 1 + rows.shape[1]), _UP_FILTER, np.uint8)
+    rows = samples.astype(samples.dtype.newbyteorder(">"), order="C").view(np.uint8).reshape(image.height, -1)
+    filtered = np.full((image.height, 1 + rows.shape[1]), _UP_FILTER, np.uint8)
     filtered[:, 1:] = rows
     filtered[1:, 1:] -= rows[:-1]
-    return _SIGNATURE + joined(
-        {**chunks, b"IDAT": bytes(imagecodecs.deflate_encode(filtered, level=1)), b"IEND": b""}
-    )
+    return whole_file(chunks, filtered.tobytes(), level=1)
+
+
+def header_chunk(width: int, height: int, depth: int, colour_type: int) -> dict[bytes, bytes]:
+    return {b"IHDR": struct.pack(">IIBB3x", width, height, depth, colour_type)}
+
+
+def direct_chunks(samples: Samples, bits: int) -> dict[bytes, bytes]:
+    """The header for samples that need no palette."""
+    height, width, channels = samples.shape
+    significant = {} if bits in (8, 16) else {b"sBIT": bytes([bits] * channels)}
+    return header_chunk(width, height, 8 * samples.itemsize, _TYPE_BY_CHANNELS[channels]) | significant
 
 
 def colour_chunks(image: Image, profile: bytes | None) -> dict[bytes, bytes]:
@@ -68,10 +74,11 @@ def colour_chunks(image: Image, profile: bytes | None) -> dict[bytes, bytes]:
     return chunks
 
 
-def joined(chunks: dict[bytes, bytes]) -> bytes:
-    return b"".join(
+def whole_file(chunks: dict[bytes, bytes], filtered_rows: bytes, *, level: int) -> bytes:
+    pixels = bytes(imagecodecs.deflate_encode(filtered_rows, level=level, raw=False))
+    return _SIGNATURE + b"".join(
         len(body).to_bytes(4) + name + body + zlib.crc32(name + body).to_bytes(4)
-        for name, body in chunks.items()
+        for name, body in {**chunks, b"IDAT": pixels, b"IEND": b""}.items()
     )
 
 
