@@ -199,9 +199,29 @@ def test_narrow_range_png(read):
     assert_allclose(read(png_with(stored, cICP=bytes([9, 16, 0, 0]))).pixels[0, 0], [0, 1 / 3, 1], atol=1e-6)
 
 
-@pytest.mark.parametrize("gamma", [1.0, 1.8, 2.2])
+@pytest.mark.parametrize("gamma", [1.0, 1.8, 2.0, 2.4])
 def test_gama_is_a_power_curve(read, gamma):
     assert_allclose(to_linear(read(png_with(noise(), gAMA=gama(gamma)))), (noise() / 255) ** gamma, atol=1e-5)
+
+
+GREYS = np.tile(np.uint8([4, 10, 20, 40, 64, 128, 200, 250]), (8, 1))
+
+
+# Screenshots of Chromium 156, with --force-color-profile=srgb.
+@pytest.mark.parametrize(
+    ("gamma", "with_chrm", "shown"),
+    [
+        (45455, False, [4, 10, 20, 40, 64, 128, 200, 250]),
+        (44000, False, [4, 10, 20, 40, 64, 128, 200, 250]),
+        (47000, False, [4, 10, 20, 40, 64, 128, 200, 250]),
+        (45455, True, [0, 3, 12, 35, 62, 129, 201, 250]),
+        (50000, False, [1, 5, 18, 43, 71, 137, 206, 251]),
+        (100000, True, [34, 56, 79, 110, 137, 188, 229, 253]),
+    ],
+)
+def test_gama_gives_what_chromium_shows(read, gamma, with_chrm, shown):
+    chunks = {"gAMA": gamma.to_bytes(4)} | ({"cHRM": chrm(SRGB_PRIMARIES)} if with_chrm else {})
+    assert_allclose(to_srgb8(read(png_with(as_rgb(GREYS), **chunks)))[0, :, 0], shown, atol=1)
 
 
 def test_chrm_with_gama(read):

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noticeable.imaging.image import SRGB, Colour, Image, Samples, Stored
-from noticeable.imaging.samples import contiguous, depth_of, full_scale, strips, to_unit
-from noticeable.imaging.tags import Conversion, Meaning
-from noticeable.imaging.transfer import linear_to_srgb, srgb_to_linear
+from noticeable.imaging.samples import contiguous, depth_of, full_scale, quantise, strips, to_unit
+from noticeable.imaging.tags import Conversion, Gamma22, Meaning
+from noticeable.imaging.transfer import linear_to_srgb
 from noticeable.support.errors import InputError
 
 # No colour within BT.2020 reaches this in linear sRGB, so a larger value is a highlight.
@@ -38,7 +38,8 @@ def assemble(
 
         meaning = from_icc(tag, colours)
     else:
-        meaning = tag or (_uncalibrated_cmyk if cmyk else SRGB)
+        meaning = tag or SRGB
+        colours = _uncalibrated_cmyk(colours) if cmyk else colours
     rgb = colours.repeat(3, axis=2) if channels == 1 else colours
     if isinstance(meaning, Colour):
         stored = Stored(bits) if bits and samples.dtype.kind == "f" else None
@@ -50,7 +51,8 @@ def assemble(
         profile = rgb_profile(meaning, tag if isinstance(tag, bytes) else b"")
         unconverted = Image(rgb, SRGB, alpha, profile=profile)
     stored = Stored(bits or depth_of(samples), unconverted)
-    return Image(pixels, SRGB, None if alpha is None else to_unit(alpha), stored=stored)
+    alpha = None if alpha is None else to_unit(alpha)
+    return Image(pixels, SRGB, alpha, stored=stored, says_gamma_22=isinstance(meaning, Gamma22))
 
 
 def _convert(colours: Samples, conversion: Conversion) -> NDArray[np.float32]:
@@ -63,10 +65,14 @@ def _convert(colours: Samples, conversion: Conversion) -> NDArray[np.float32]:
     return pixels
 
 
-def _uncalibrated_cmyk(inks: Samples) -> NDArray[np.float32]:
-    """With no profile, browsers treat the inks as ideal filters over sRGB white."""
-    passed = 1 - to_unit(inks)
-    return srgb_to_linear(passed[..., :3] * passed[..., 3:]).astype(np.float32)
+def _uncalibrated_cmyk(inks: Samples) -> Samples:
+    """With no profile, browsers treat the inks as ideal filters over sRGB white, and keep the depth."""
+    rgb = np.empty_like(inks[..., :3], order="C")
+    for rows in strips(inks):
+        passed = 1 - to_unit(inks[rows])
+        shown = passed[..., :3] * passed[..., 3:]
+        rgb[rows] = shown if inks.dtype.kind == "f" else quantise(shown, 8 * inks.itemsize)
+    return rgb
 
 
 def _check_floats(samples: Samples) -> None:

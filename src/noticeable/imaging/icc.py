@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from noticeable.imaging.gamut import GAMUTS, apply_matrix, name_primaries, to_srgb_matrix
 from noticeable.imaging.image import Colour, Primaries, Samples, Transfer
 from noticeable.imaging.samples import full_scale
-from noticeable.imaging.tags import HDR_CICP_TRANSFERS, Conversion, Meaning, from_cicp
+from noticeable.imaging.tags import HDR_CICP_TRANSFERS, Conversion, Meaning, Power, from_cicp, from_gamut
 from noticeable.imaging.transfer import SDR_CURVES
 from noticeable.support.errors import InputError
 
@@ -124,8 +124,8 @@ def _to_xyz(profile: bytes, space: str, samples: Samples) -> NDArray[np.float32]
     )
 
 
-def _equivalent_colour(convert: Conversion, space: str) -> Colour | None:
-    """The named colour, if any, from which the profile differs by no more than rounding."""
+def _equivalent_colour(convert: Conversion, space: str) -> Meaning | None:
+    """The named colour or gamma 2.2, if the profile differs from one by no more than rounding."""
     ramp = np.linspace(0, 1, 256, dtype=np.float32)[:, None]
     probes = ramp * np.ones(3, np.float32)
     if space == "rgb":
@@ -140,6 +140,10 @@ def _equivalent_colour(convert: Conversion, space: str) -> Colour | None:
             slack = curve(probes + 0.5 / 255) - expected + 0.002 * expected.max(axis=1, keepdims=True)
             if (np.abs(own - expected) <= slack).all():
                 return Colour(primaries, transfer)
+    gamma_22 = Power(2.2)
+    # Closer than the above, since Adobe's 2.1992 is another curve, and a grey profile's usual one.
+    if np.abs(found - gamma_22(probes)).max() < 1e-4:
+        return from_gamut(GAMUTS[Primaries.SRGB], gamma_22)
     return None
 
 

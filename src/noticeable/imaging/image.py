@@ -55,6 +55,7 @@ class Image:
     `alpha` is straight, has the type of `pixels`, and is None where every pixel is opaque.
     `luminance_scale` is set on an image read from relative light: the cd/m² that the file's 1 became.
     `profile` is for writers alone: an ICC profile to embed, which overrules `colour`.
+    `says_gamma_22` is set where the file's tag is gamma 2.2 with sRGB's primaries, however that was read.
     """
 
     pixels: Samples
@@ -64,6 +65,7 @@ class Image:
     scale_is_fitted: bool = False
     stored: Stored | None = None
     profile: bytes | None = None
+    says_gamma_22: bool = False
 
     @property
     def height(self) -> int:

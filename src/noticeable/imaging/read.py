@@ -1,5 +1,7 @@
 """Files and arrays to images."""
 
+import logging
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +10,11 @@ from numpy.typing import NDArray
 
 from noticeable.imaging.assemble import assemble
 from noticeable.imaging.formats import FORMATS, SIGNATURE_BYTES, Format
-from noticeable.imaging.image import Image
+from noticeable.imaging.image import SRGB, Image
 from noticeable.imaging.relative import RelativeLight
 from noticeable.support.errors import InputError
+
+_NO_MEMORY = "there is not enough memory to read it. Crop it or scale it down."
 
 
 def read_image(path: str | Path, *, luminance_scale: float | None = None, like: Image | None = None) -> Image:
@@ -27,8 +31,13 @@ def read_image(path: str | Path, *, luminance_scale: float | None = None, like: 
 
 def decode_image(data: bytes, *, luminance_scale: float | None = None, like: Image | None = None) -> Image:
     """The image in a file's contents."""
-    decoded = _decode(_identify(data[:SIGNATURE_BYTES]), data)
-    return decoded if isinstance(decoded, Image) else decoded.to_image(luminance_scale, like)
+    try:
+        decoded = _decode(_identify(data[:SIGNATURE_BYTES]), data)
+        if not isinstance(decoded, Image):
+            return decoded.to_image(luminance_scale, like)
+        return decoded if like is None else _with_gamma_as_in(like, decoded)
+    except MemoryError as error:
+        raise InputError(_NO_MEMORY) from error
 
 
 def format_name(data: bytes) -> str:
@@ -60,6 +69,8 @@ def load_contents(path: Path) -> bytes:
             # Before the rest is read, since a file of another kind may be huge.
             _identify(head)
             return head + file.read()
+    except MemoryError as error:
+        raise InputError(_NO_MEMORY) from error
     except FileNotFoundError as error:
         raise InputError("there is no such file. Check the path.") from error
     except IsADirectoryError as error:
@@ -68,6 +79,31 @@ def load_contents(path: Path) -> bytes:
         raise InputError(
             f"it cannot be opened ({error.strerror}). Check the path and its permissions."
         ) from error
+
+
+def _with_gamma_as_in(original: Image, encoded: Image) -> Image:
+    """An encoder that copies a PNG's lone gAMA into its own format has changed nothing."""
+    if _is_read_as_gamma_22(original) == _is_read_as_gamma_22(encoded):
+        return encoded
+    if original.says_gamma_22 and encoded.says_gamma_22 and encoded.stored and encoded.stored.image:
+        return assemble(encoded.stored.image.samples, SRGB)
+    # A lossy JPEG XL with a profile decodes to floats, whatever the profile says.
+    if np.uint8 in (original.pixels.dtype, encoded.pixels.dtype):
+        _explain_gamma_22()
+    return encoded
+
+
+def _is_read_as_gamma_22(image: Image) -> bool:
+    return image.says_gamma_22 and image.stored is not None
+
+
+@cache
+def _explain_gamma_22() -> None:
+    logging.getLogger(__name__).warning(
+        "One image of a pair is tagged as gamma 2.2, and the other is not. Chromium shows the first with "
+        "darker shadows, and scores count that. If its values are sRGB, as in ImageMagick 6's PNGs, remove "
+        "the tag with `mogrify -strip`."
+    )
 
 
 def _identify(head: bytes) -> Format:
@@ -84,10 +120,8 @@ def _decode(found: Format, data: bytes) -> Image | RelativeLight:
     decode = found.decoder()
     try:
         return decode(data)
-    except InputError:
+    except (InputError, MemoryError):
         raise
-    except MemoryError as error:
-        raise InputError("there is not enough memory to read it. Crop it or scale it down.") from error
     # On damaged input the libraries raise nearly every built-in exception, and share no base class.
     except Exception as error:
         raise InputError(

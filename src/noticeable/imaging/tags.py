@@ -1,7 +1,8 @@
 """What a file's colour tags mean: a colour that `Colour` can name, or a way to convert the samples."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,30 @@ Conversion = Callable[[Samples], NDArray[np.float32]]
 """From stored samples of shape (height, width, channels) to linear sRGB, unclipped."""
 
 Meaning = Colour | Conversion
+
+
+@dataclass(frozen=True)
+class Power:
+    gamma: float
+
+    def __call__(self, encoded: NDArray[Any]) -> NDArray[Any]:
+        return gamma_to_linear(encoded, gamma=self.gamma)
+
+    @property
+    def is_near_srgb(self) -> bool:
+        """Within the 5% that libpng and Chromium allow."""
+        return abs(2.2 / self.gamma - 1) <= 0.05
+
+
+@dataclass(frozen=True)
+class Gamma22:
+    """The conversion for sRGB's primaries with the power curve that many programs write to mean sRGB."""
+
+    convert: Conversion
+
+    def __call__(self, samples: Samples) -> NDArray[np.float32]:
+        return self.convert(samples)
+
 
 # The code points of ITU-T H.273 ("CICP"). Viewers show what is unspecified as sRGB.
 CICP_UNSPECIFIED = 2
@@ -37,8 +62,8 @@ _CICP_GAMUTS = {
 _CICP_TRANSFERS: dict[int, Transfer | Curve] = {
     **dict.fromkeys((1, 6, 14, 15), bt709_to_linear),
     CICP_UNSPECIFIED: Transfer.SRGB,
-    4: partial(gamma_to_linear, gamma=2.2),
-    5: partial(gamma_to_linear, gamma=2.8),
+    4: Power(2.2),
+    5: Power(2.8),
     8: Transfer.LINEAR,
     13: Transfer.SRGB,
     16: Transfer.PQ,
@@ -71,7 +96,9 @@ def cicp_transfer(code: int) -> Transfer | Curve:
 
 def power_transfer(gamma: float) -> Transfer | Curve:
     """The transfer where light is the sample to the power of `gamma`."""
-    return Transfer.LINEAR if gamma == 1 else partial(gamma_to_linear, gamma=gamma)
+    # Formats round it differently: PNG's 0.45455 is 2.19998.
+    gamma = round(gamma, 1) if abs(gamma - round(gamma, 1)) < 1e-4 else gamma
+    return Transfer.LINEAR if gamma == 1 else Power(gamma)
 
 
 def from_gamut(gamut: Gamut, transfer: Transfer | Curve) -> Meaning:
@@ -90,4 +117,5 @@ def from_gamut(gamut: Gamut, transfer: Transfer | Curve) -> Meaning:
             return linear
         return apply_matrix(to_srgb_matrix(to_xyz), linear)
 
-    return convert
+    is_near_srgb = primaries is Primaries.SRGB and isinstance(curve, Power) and curve.is_near_srgb
+    return Gamma22(convert) if is_near_srgb else convert

@@ -7,7 +7,7 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -25,6 +25,7 @@ from noticeable.support.fetch import shown
 from noticeable.tables.delimited import HEADER_WITHIN, Delimited, find_header
 from noticeable.tables.json_lines import read_json_lines
 from noticeable.tables.table import Table, header_key
+from noticeable.tables.text import bounded_lines, json_list, line_counts
 
 TableSource = str | Path | pd.DataFrame
 TableSources = TableSource | list[TableSource] | list[Path] | tuple[TableSource, ...]
@@ -95,10 +96,16 @@ def _read(source: TableSource, headers: "_Headers") -> Iterator[Table]:
         yield from _read_file(Path(source), headers)
     except InputError:
         raise
+    except MemoryError:
+        raise InputError(f"{source}: there is not enough memory to read it. Keep fewer rows.") from None
     except _DAMAGED as error:
         if isinstance(error, UnicodeDecodeError) or "invalid UTF8" in str(error):
             raise InputError(
                 f"{source}: not UTF-8 text. Save it as UTF-8 CSV or TSV, or as Parquet."
+            ) from None
+        if "straddling object" in str(error):
+            raise InputError(
+                f"{source}: a row is longer than 1 MB. Look for a quotation mark that is never closed."
             ) from None
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{source}: cannot be read as a table ({cause}).") from None
@@ -182,15 +189,22 @@ def _read_file(path: Path, headers: _Headers) -> Iterator[Table]:
             yield from _read_parquet(file, headers)
             return
         text = io.TextIOWrapper(file, encoding="utf-8-sig")
-        top = list(islice(text, HEADER_WITHIN))
+        lines = bounded_lines(text, headers.origin)
+        top = list(islice(lines, HEADER_WITHIN))
         if not (start := "".join(top).lstrip()):
             raise InputError(f"{headers.origin}: the file is empty.")
         if ".json" in suffixes and start.startswith("["):
             # A list of rows, as `--json` prints it.
-            yield from _read_json_lines(map(json.dumps, json.loads(start + text.read())), headers, "row")
+            rows = json_list(start, text, headers.origin)
+            yield from _read_json_lines(map(json.dumps, rows), headers, "row")
             return
         if suffixes & {".jsonl", ".ndjson", ".json"}:
-            yield from _read_json_lines(chain(top, text), headers, "line")
+            if headers.batch_rows is None:
+                # Parsing its way to the limit would take a minute, and gigabytes.
+                with reopen() as again:
+                    for count in line_counts(again):
+                        headers.check_length(count)
+            yield from _read_json_lines(chain(top, lines), headers, "line")
             return
     with reopen() as file:
         yield from _read_delimited(file, find_header(top, headers.known), headers)
@@ -220,15 +234,8 @@ def _read_parquet(file: IO[bytes], headers: _Headers) -> Iterator[Table]:
 def _read_json_lines(text: Iterator[str], headers: _Headers, unit: str) -> Iterator[Table]:
     keys: list[str] = []
     before = 0
-
-    def counted(lines: Iterable[str]) -> Iterator[str]:
-        for number, line in enumerate(lines, start=1):
-            if number > MOST_ROWS:
-                headers.check_length(number)
-            yield line
-
     for first in text:
-        batch = counted(islice(chain([first], text), headers.batch_rows))
+        batch = islice(chain([first], text), headers.batch_rows)
         lines = read_json_lines(batch, list if headers.wanted else headers.known)
         if lines.damaged and not (headers.skip_damaged and lines.keys):
             raise InputError(

@@ -1,6 +1,8 @@
 """AVIF. libavif reports the header, from the boxes or else the AV1 stream; imagecodecs codes the pixels."""
 
 import ctypes
+import re
+import struct
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint8, c_uint16, c_uint32, c_void_p
 from functools import cache
 
@@ -11,7 +13,7 @@ from noticeable.imaging.assemble import assemble
 from noticeable.imaging.formats import embed
 from noticeable.imaging.formats.native import fields, load_library, unusable_library
 from noticeable.imaging.image import Image, Primaries, Samples
-from noticeable.imaging.limits import check_size, check_still
+from noticeable.imaging.limits import SHORTEST_SIDE, check_size, check_still
 from noticeable.imaging.samples import quantise, stretch
 from noticeable.imaging.tags import CICP_UNSPECIFIED, HDR_CICP_TRANSFERS, Meaning, from_cicp, to_cicp
 from noticeable.support.errors import InputError
@@ -20,6 +22,7 @@ LOSSLESS = 100
 DEPTHS = (8, 10, 12)
 
 _NO_MATRIX, _BT601_MATRIX, _BT2020_MATRIX = 0, 6, 9
+_LONGEST_SIDE = 32_768
 _CROP, _ROTATE, _MIRROR = 2, 4, 8
 
 
@@ -121,6 +124,10 @@ def _parse(data: bytes) -> tuple[_Header, bytes]:
             decoder
         )
         if failure:
+            # libavif has limits of its own, past which it says only that parsing failed.
+            for extent in re.findall(rb"ispe\0{4}(.{8})", data, re.DOTALL):
+                sides = (max(side, SHORTEST_SIDE) for side in struct.unpack(">II", extent))
+                check_size(*sides, longest_side=_LONGEST_SIDE)
             raise ValueError(library.avifResultToString(failure).decode())
         header = _Header.from_buffer_copy(decoder.contents.image.contents)
         check_size(header.width, header.height)

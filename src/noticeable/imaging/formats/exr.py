@@ -1,6 +1,8 @@
 """OpenEXR, by its own library."""
 
 import io
+import re
+import struct
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,10 @@ from noticeable.imaging.light import Light
 from noticeable.imaging.limits import check_size
 from noticeable.imaging.relative import RelativeLight
 from noticeable.support.errors import InputError
+
+_SIGNATURE_BYTES = 8
+# A name, a type and the length of the value.
+_ATTRIBUTE = re.compile(rb"[^\0]+\0[^\0]+\0(.{4})", re.DOTALL)
 
 
 def decode(data: bytes) -> RelativeLight:
@@ -25,6 +31,7 @@ def decode(data: bytes) -> RelativeLight:
     if not names >= {*"RGB"} and ("Y" not in names or "RY" in names):
         raise InputError(f"its channels are {', '.join(sorted(names))}. Export it with R, G and B.")
 
+    _check_complete(data, is_tiled="tiles" in header)
     file = OpenEXR.File(io.BytesIO(data), separate_channels=True)
     if not file.parts:
         raise EOFError("its pixels cannot be read")
@@ -36,6 +43,22 @@ def decode(data: bytes) -> RelativeLight:
     stated = float(header.get("whiteLuminance", 0))
     rgb, alpha = _straight(rgb, planes.get("A"))
     return RelativeLight(rgb, gamut.to_icc_xyz(), alpha, stated if stated > 0 else None)
+
+
+def _check_complete(data: bytes, *, is_tiled: bool) -> None:
+    """The library would report a short file on standard output, among the results."""
+    position = _SIGNATURE_BYTES
+    while attribute := _ATTRIBUTE.match(data, position):
+        position = attribute.end() + int.from_bytes(attribute[1], "little")
+    # The table of the chunks' offsets ends where the first chunk starts.
+    position, first, last = position + 1, len(data), 0
+    while position < first:
+        (offset,) = struct.unpack_from("<Q", data, position)
+        position, first, last = position + 8, min(first, offset), max(last, offset)
+    end_of_leader = last + (20 if is_tiled else 8)
+    size = int.from_bytes(data[end_of_leader - 4 : end_of_leader], "little")
+    if position != first or end_of_leader + size > len(data) or not last:
+        raise EOFError("part of the picture is missing")
 
 
 def _size(window: Any) -> tuple[int, int]:

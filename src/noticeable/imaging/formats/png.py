@@ -4,6 +4,7 @@ import logging
 import struct
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 
 import imagecodecs
 import numpy as np
@@ -14,12 +15,14 @@ from noticeable.imaging.gamut import GAMUTS, Gamut
 from noticeable.imaging.image import REC2100_PQ, SRGB, Image, Primaries, Samples, Transfer
 from noticeable.imaging.limits import check_size, check_still
 from noticeable.imaging.samples import at_depth, full_scale, to_unit
-from noticeable.imaging.tags import Meaning, from_cicp, from_gamut, power_transfer, to_cicp
+from noticeable.imaging.tags import Gamma22, Meaning, from_cicp, from_gamut, power_transfer, to_cicp
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _UP_FILTER = 2
 _TYPE_BY_CHANNELS = {1: 0, 2: 4, 3: 2, 4: 6}
 _LARGEST_PROFILE_BYTES = 64 << 20
+# Four times what 16-bit RGBA takes uncompressed.
+_MOST_BYTES_PER_PIXEL = 32
 
 # The binding draws this warning from libpng on every interlaced file, which it decodes correctly.
 logging.getLogger("imagecodecs").addFilter(lambda record: "Interlace handling" not in record.getMessage())
@@ -34,13 +37,21 @@ def decode(data: bytes) -> Image:
             chunks.setdefault(name, bytes(whole[8:-4]))
         if name[:1].isupper() or name == b"tRNS":
             essential.append(whole)
-    check_size(*struct.unpack_from(">II", chunks[b"IHDR"]))
+    width, height = struct.unpack_from(">II", chunks[b"IHDR"])
+    check_size(width, height)
+    # libpng would inflate it all, to a thousand times its size.
+    if sum(map(len, essential)) > _MOST_BYTES_PER_PIXEL * width * height + (64 << 10):
+        raise ValueError("it holds more pixels than its header says")
     check_still(int.from_bytes(chunks.get(b"acTL", b"")[:4]))
     samples = imagecodecs.png_decode(b"".join(essential))
     bits = None
     if chunks.get(b"cICP", b"")[3:] == b"\0":
         samples, bits = _from_narrow_range(samples), 8 * samples.itemsize
-    return assemble(upright(samples, exif_orientation(chunks.get(b"eXIf"))), _colour_tag(chunks), bits=bits)
+    samples, tag = upright(samples, exif_orientation(chunks.get(b"eXIf"))), _colour_tag(chunks)
+    # Chromium takes this gamma for sRGB when it stands alone, and for a power curve beside cHRM.
+    if isinstance(tag, Gamma22) and not chunks.keys() & {b"cHRM", b"cICP"}:
+        return replace(assemble(samples, SRGB, bits=bits), says_gamma_22=True)
+    return assemble(samples, tag, bits=bits)
 
 
 def encode(image: Image, bits: int, *, profile: bytes | None = None) -> bytes:

@@ -3,7 +3,7 @@
 import io
 import logging
 import struct
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,8 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 from noticeable.imaging.assemble import assemble
 from noticeable.imaging.formats.orientation import ORIENTATION_TAG, upright
 from noticeable.imaging.image import Image, Samples
-from noticeable.imaging.limits import check_size
-from noticeable.imaging.samples import full_scale, stretch, to_unit
+from noticeable.imaging.limits import MOST_PIXELS, check_size
+from noticeable.imaging.samples import at_depth, full_scale, stretch, to_unit
 from noticeable.support.errors import InputError
 
 _COLOUR_CHANNELS: dict[int, int] = {
@@ -35,6 +35,8 @@ def decode(data: bytes) -> Image:
     with TiffFile(io.BytesIO(data)) as file:
         page = _only_page(file)
         check_size(page.imagewidth, page.imagelength)
+        if page.tilewidth * page.tilelength > MOST_PIXELS:
+            raise ValueError("its tiles are larger than any image that can be read")
         _check_complete(page, data)
         _check_supported(page)
         planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]
@@ -114,8 +116,8 @@ def _samples(page: TiffPage, stored: NDArray[Any]) -> Samples:
 
 
 def _from_palette(page: TiffPage, stored: NDArray[Any]) -> Samples:
-    if page.colormap is None or stored.shape[2] > 1:
-        raise InputError(f"its palette is missing, or comes with alpha. {_EXPORT}")
+    if page.colormap is None or EXTRASAMPLE.ASSOCALPHA in page.extrasamples:
+        raise InputError(f"its palette is missing, or comes with premultiplied alpha. {_EXPORT}")
     palette = page.colormap.T
     # The entries have 16 bits, but writers put 8-bit values in the low byte, the high byte or both.
     high, low = palette >> 8, palette & 0xFF
@@ -124,4 +126,8 @@ def _from_palette(page: TiffPage, stored: NDArray[Any]) -> Samples:
     elif not low.any() or (low == high).all():
         palette = high.astype(np.uint8)
     samples: Samples = palette[stored[..., 0].astype(np.intp)]
+    if stored.shape[2] > 1:
+        alpha = stretch(stored[..., 1], (1 << page.bitspersample) - 1)
+        bits = 8 * max(samples.itemsize, alpha.itemsize)
+        samples = cast(Samples, np.dstack([at_depth(samples, bits), at_depth(alpha, bits)]))
     return samples

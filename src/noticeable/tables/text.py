@@ -1,0 +1,35 @@
+"""Text in pieces of bounded size, so that a file of another kind cannot fill the memory."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from itertools import accumulate
+from typing import IO, Any
+
+from noticeable.support.errors import InputError
+
+LONGEST_TEXT = 200_000_000
+"""The characters of one line, or of a JSON list, which is parsed in one piece."""
+
+
+def bounded_lines(text: IO[str], origin: str) -> Iterator[str]:
+    return (_checked(line, origin, "a line") for line in iter(partial(text.readline, LONGEST_TEXT + 1), ""))
+
+
+def json_list(start: str, rest: IO[str], origin: str) -> list[Any]:
+    rows: list[Any] = json.loads(_checked(start + rest.read(LONGEST_TEXT), origin, "its list"))
+    return rows
+
+
+def line_counts(file: IO[bytes]) -> Iterator[int]:
+    """How many lines have ended, after each megabyte."""
+    return accumulate(block.count(b"\n") for block in iter(partial(file.read, 1 << 20), b""))
+
+
+def _checked(text: str, origin: str, what: str) -> str:
+    if len(text) > LONGEST_TEXT:
+        raise InputError(
+            f"{origin}: {what} has more than {LONGEST_TEXT:,} characters. "
+            "Save the table as CSV, JSON Lines or Parquet, with one row to a line."
+        )
+    return text
