@@ -114,7 +114,7 @@ def _quality(results: Results, columns: list[str]) -> pd.DataFrame:
         nu = fit.parameters["nu"].iloc[0] if "nu" in fit.parameters else 0.0
         theta = -Davidson(nu).theta_per_jnd * encodes[["jnd", "high", "low"]]
     theta = theta.set_axis(["theta", "theta_low", "theta_high"], axis=1)
-    return squintly.quality_table(encodes.join(theta), results.counted, columns)
+    return squintly.quality_table(encodes.assign(**theta), results.counted, columns)
 
 
 def _ladder_thresholds(results: Results) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Small plots, as SVG. Their titles and legends are HTML, where any script's letters can be shown."""
 
 import io
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import cycle
 
@@ -198,6 +199,8 @@ def _figure(panels: int, *, simulated: bool) -> tuple[Figure, list[Axes]]:
 def _svg(figure: Figure) -> str:
     buffer = io.BytesIO()
     # Letters as text, and not as outlines, halve the size.
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "noticeable"}):
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "noticeable"}), warnings.catch_warnings():
+        # The browser draws the letters, from fonts that Matplotlib does not have.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         figure.savefig(buffer, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return data_url("image/svg+xml", buffer.getvalue())

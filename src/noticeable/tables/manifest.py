@@ -29,6 +29,10 @@ def read_manifest(
             rows[name] = table.text(name, optional=True).astype("str").replace("", None)
     if table.has("bytes"):
         rows["bytes"] = table.numbers("bytes", optional=True)
+        grouped = table.text("bytes", optional=True).astype("str").str.fullmatch(r"\d{1,3}\.\d{3}")
+        table.refuse_where(
+            grouped, "bytes", "seems to have a thousands mark. Write whole numbers without one"
+        )
     rows["path"] = [locate(cell, path.parent) for cell in table.text("path")]
     rows = rows.reindex(columns=COLUMNS).astype({"category": "str", "codec": "str", "sha256": "str"})
     _check(table, rows)
@@ -48,6 +52,11 @@ def _check(table: Table, rows: pd.DataFrame) -> None:
     table.refuse_where(~has_original, "reference", f"has no row for its condition `{ORIGINAL}`. Add one")
     torn = rows.groupby("reference")["category"].transform("nunique") > 1
     table.refuse_where(torn, "reference", "is in more than one category. Give its rows one")
+    for name in filter(table.has, ("category", "codec")):
+        # Taken as written, `JPEG` beside `jpeg` would split one ladder in two.
+        first = rows[name].groupby(rows[name].str.normalize("NFKC").str.casefold()).transform("first")
+        respelt = first.notna() & (rows[name] != first)
+        table.refuse_where(respelt, name, "differs from an earlier row's only in case. Spell them alike")
     if table.has("level"):
         level = rows["level"]
         odd = ~is_original & level.notna() & ((level < 1) | (level % 1 != 0))
