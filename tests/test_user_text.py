@@ -106,5 +106,6 @@ def test_laboratories(study_with):
     with Study.open(study_with('mode = "crowd"')) as study:
         service = Service(study)
         for name in NAMES:
-            service.start_session(Arrival(consent=True, viewing=Seating(laboratory=name)))
+            arrival = Arrival(consent=True, viewing=Seating(laboratory=name))
+            service.upcoming(service.start_session(arrival).session)
         assert_only_text(Dashboard(study).page(None))

@@ -5,6 +5,7 @@ import re
 import struct
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint8, c_uint16, c_uint32, c_void_p
 from functools import cache
+from typing import Any
 
 import imagecodecs
 import numpy as np
@@ -89,7 +90,7 @@ def encode(image: Image, bits: int, *, quality: int = LOSSLESS, speed: int = 6) 
         raise InputError(f"AVIF holds 8, 10 or 12 bits, not {bits}. Use fewer, or PNG or JPEG XL.")
     primaries, transfer = (CICP_UNSPECIFIED, CICP_UNSPECIFIED) if image.profile else to_cicp(image.colour)
     usual_matrix = _BT2020_MATRIX if image.colour.primaries is Primaries.BT2020 else _BT601_MATRIX
-    encoded = imagecodecs.avif_encode(
+    encoded = _encode_samples(
         quantise(image.samples, bits),
         level=quality,
         codec="aom",
@@ -101,7 +102,16 @@ def encode(image: Image, bits: int, *, quality: int = LOSSLESS, speed: int = 6) 
         matrix=_NO_MATRIX if quality == LOSSLESS else usual_matrix,
         numthreads=1,
     )
-    return embed.in_avif(bytes(encoded), image.profile)
+    return embed.in_avif(encoded, image.profile)
+
+
+def _encode_samples(samples: Samples, **options: Any) -> bytes:
+    try:
+        return bytes(imagecodecs.avif_encode(samples, **options))
+    except imagecodecs.AvifError as error:
+        if "memory" in str(error).lower():
+            raise MemoryError from error
+        raise
 
 
 def av1_versions() -> str:
