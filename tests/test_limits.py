@@ -10,9 +10,7 @@ import zlib
 import numpy as np
 import OpenEXR
 import pytest
-from imaging.image_files import by_pillow, by_tifffile, noise
-
-from noticeable.imaging.formats.png import joined
+from imaging.image_files import by_pillow, by_tifffile, noise, png_chunks
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 
@@ -66,9 +64,8 @@ def zeros(megabytes):
 
 
 def grey_png(width, height, stream, **chunks):
-    named = {name.encode(): body for name, body in chunks.items()}
     header = struct.pack(">II5B", width, height, 8, 0, 0, 0, 0)
-    return SMALL_PNG[:8] + joined({b"IHDR": header, **named, b"IDAT": stream, b"IEND": b""})
+    return SMALL_PNG[:8] + png_chunks(IHDR=header, **chunks, IDAT=stream, IEND=b"")
 
 
 def with_tiff_sizes(content, sizes, side):

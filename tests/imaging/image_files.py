@@ -47,11 +47,15 @@ def by_tifffile(pixels, **options):
 def png_with(pixels, **chunks):
     """A PNG with these chunks after its header."""
     data = imagecodecs.png_encode(pixels)
+    return data[:33] + png_chunks(**chunks) + data[33:]
+
+
+def png_chunks(**chunks):
     added = b""
     for name, body in chunks.items():
         named = name.encode() + body
         added += struct.pack(">I", len(body)) + named + struct.pack(">I", zlib.crc32(named))
-    return data[:33] + added + data[33:]
+    return added
 
 
 def iccp(profile, name=b"profile"):
