@@ -4,6 +4,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from clip_files import save_clip
 from simulated_corpora import corpus
 
 from noticeable import InputError
@@ -89,17 +90,11 @@ def test_names_stay_text_in_the_page(table, tmp_path):
     assert "<b>news" not in page
 
 
-def write_clip(path, luma):
-    height, width = luma.shape
-    frame = b"FRAME\n" + luma.clip(16, 235).astype(np.uint8).tobytes() + b"\x80" * (luma.size // 2)
-    path.write_bytes(f"YUV4MPEG2 W{width} H{height} F25:1 Ip A1:1 C420jpeg\n".encode() + frame * 2)
-
-
 def test_vmaf_is_measured_and_an_interrupted_run_resumes(tmp_path, monkeypatch):
     pytest.importorskip("av")
     luma = np.random.default_rng(0).uniform(60, 200, (96, 128))
     for name, contrast in {"original": 1, "mild": 0.95, "harsh": 0.8}.items():
-        write_clip(tmp_path / f"{name}.y4m", 128 + contrast * (luma - 128))
+        save_clip(tmp_path / f"{name}.y4m", 128 + contrast * (luma - 128))
     (tmp_path / "broken.y4m").write_text("no video")
     names = ["mild.y4m", "harsh.y4m", "broken.y4m", "lost.y4m", "given.y4m"]
     rows = pd.DataFrame({"src": names, "source": "original.y4m", "mos": 3, "vmaf": [None] * 4 + [50]})
@@ -124,7 +119,7 @@ def test_vmaf_is_measured_and_an_interrupted_run_resumes(tmp_path, monkeypatch):
         "its clip cannot be scored": [4],
         "its clip is not found": [5],
     }
-    write_clip(tmp_path / "mild.y4m", luma)
+    save_clip(tmp_path / "mild.y4m", luma)
     assert calibrate(path, output).corpus.clips["vmaf"][0] > mild
     assert scored[3:] == ["mild", "broken"]
 

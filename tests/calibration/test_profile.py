@@ -90,6 +90,13 @@ def test_a_simulated_study_says_so(study, tmp_path, command):
     profile = read_profile(output)
     assert (profile.simulated, profile.hdr, "pixels_per_degree" in profile.viewing) == (True, False, True)
     assert "Simulated answers" in output.with_suffix(".html").read_text(encoding="utf-8")
+    with pytest.raises(InputError, match="Write --metric ssimulacra2:higher"):
+        calibrate(study, metrics="ssimulacra2:lower")
+
+
+def test_a_rating_study_has_no_profile(study_with):
+    with pytest.raises(InputError, match="a rating study gives opinion scores"):
+        calibrate(study_with('protocol = "rating"'))
 
 
 def test_a_newer_or_damaged_file_is_refused(path, tmp_path):

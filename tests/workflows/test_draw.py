@@ -240,3 +240,22 @@ def test_conditions_span_the_range_and_the_codecs_of_a_lopsided_pool():
     assert sorted(np.bincount(codecs[chosen])) == [1, 5, 6]
     assert np.ptp(scores[chosen]) == 75
     assert np.diff(np.sort(scores[chosen])).max() < 2 * 75 / 11
+
+
+def test_a_score_named_as_our_metric_is_not_left_behind(single):
+    pool = single.rename(columns={"ssim2": "SSIMULACRA 2"}).assign(bpp=1.0)
+    expected = draw(pool, metrics="ssimulacra2", preset="non-photo").table
+    assert "ssimulacra2" in expected
+    pd.testing.assert_frame_equal(draw(pool, preset="non-photo").table, expected)
+    renamed = draw(single.assign(bpp=1.0), columns={"ssimulacra2": "ssim2"}, preset="non-photo")
+    pd.testing.assert_frame_equal(renamed.table, expected)
+
+
+def test_a_category_must_count_towards_a_quota(single):
+    with pytest.raises(InputError, match="Did you mean 'charts'"):
+        draw(single, metrics="ssim2:higher", preset="non-photo", categories={"chrts": "photo"})
+
+
+def test_a_forgotten_factor_is_suggested(features, encodes):
+    with pytest.raises(InputError, match="give the pool's a --factor"):
+        draw(features, encodes, **REJOIN | {"factors": {}})

@@ -154,6 +154,13 @@ def test_another_original_beside_the_input_is_spared(run, photo):
     assert sibling.read_bytes() == b"the camera's own"
 
 
+def test_replacing_anything_but_its_own_result_is_remarked_on(run, photo, tmp_path, out):
+    save_picture(namesake := tmp_path / "photo.png", picture(1))
+    assert "replaced" not in run(photo, "--codec", "jpeg")[2]
+    assert "replaced" not in run(photo, "--codec", "jpeg", target="ssimulacra2=60")[2]
+    assert f"replaced {out / 'photo.jpg'}" in run(namesake, "--codec", "jpeg")[2]
+
+
 def test_two_inputs_with_one_stem_are_refused(run, photo, tmp_path, out):
     save_picture(twin := tmp_path / "PHOTO.png", picture(1))
     code, _, remarks = run(photo, twin)

@@ -58,6 +58,11 @@ def score(
         raise InputError("give an original and one or more encodes, or --manifest TABLE -o FILE.")
     if output or column or cluster or (category and not profile):
         raise InputError("-o, --column and --cluster go with --manifest, and --category with --profile.")
+    if maps is not None:
+        from noticeable.metrics.vmaf.clips import is_clip
+
+        if is_clip(original):
+            raise InputError(f"{original}: it is a clip, and maps are of still images. Leave out --maps.")
     if profile is None:
         from noticeable.workflows.score import score_files
 

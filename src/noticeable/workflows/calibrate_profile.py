@@ -18,29 +18,36 @@ from noticeable.workflows.validate import Directions, parse_directions, validate
 
 _KNOWN = {header_key(name): name for name in METRICS}
 _STRAY = 5
+_WITHOUT_JND = {"rating": "opinion scores", "staircase": "thresholds"}
 _NOISE = "The intervals include the noise of the answers, so more answers per reference narrow them."
 
 
 def profile_of_study(folder: Path, metrics: Directions | None) -> Fitted:
     with Study.open(folder) as study:
+        if (protocol := study.settings.protocol) in _WITHOUT_JND:
+            raise InputError(
+                f"{folder}: a {protocol} study gives {_WITHOUT_JND[protocol]}, and no scale in JND. For a "
+                "profile, run a pair or aic3 study."
+            )
         results = analyse(study)
-    if "jnd" not in results.scale:
-        raise InputError(
-            f"{folder}: a rating study gives opinion scores, which have no JND unit. For a profile, run a "
-            "study with pairs."
-        )
     if results.validation.table.empty:
         raise InputError(
             f"{folder}: it has no answers to calibrate on yet. Judge it with `noticeable serve`."
         )
     scored = {metric.name: metric.higher_is_better for metric in results.metrics}
-    chosen = list(parse_directions(metrics, "--metric")) if metrics else list(scored)
-    for name in set(chosen) - set(scored):
-        raise InputError(f"{folder}: {unknown_name('metric', name, scored)}")
+    chosen = parse_directions(metrics, "--metric") if metrics else scored
+    for name, up in chosen.items():
+        if name not in scored:
+            raise InputError(f"{folder}: {unknown_name('metric', name, scored)}")
+        if up != scored[name]:
+            way = "higher" if scored[name] else "lower"
+            raise InputError(
+                f"{folder}: in this study, a {way} {name} is better. Write --metric {name}:{way}."
+            )
     encodes = results.conditions[results.conditions["condition"] != ORIGINAL]
     return fit_profile(
         encodes[[*KEY, "category", *chosen]].merge(results.scale[[*KEY, "jnd"]], how="left"),
-        {name: scored[name] for name in chosen},
+        chosen,
         results.validation.table,
         source=results.settings.title,
         simulated=results.simulated,

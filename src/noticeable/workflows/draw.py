@@ -13,12 +13,13 @@ import pandas as pd
 from noticeable.corpus.pool.assemble import conditions_table, read_chosen
 from noticeable.corpus.pool.choose import Choice, choose
 from noticeable.corpus.pool.join import EXPLANATIONS, Fate, Joined, join
-from noticeable.corpus.pool.quotas import PRESETS, category_key
+from noticeable.corpus.pool.quotas import EVERY_OTHER, PRESETS, category_key
 from noticeable.corpus.pool.request import Request, Span, SpanLike, span_of
 from noticeable.corpus.pool.source import Source
+from noticeable.metrics.registry import METRICS
 from noticeable.support.atomic import write_atomically
 from noticeable.support.errors import InputError, unknown_name
-from noticeable.tables.read import TableSource
+from noticeable.tables.read import TableSource, read_batches
 from noticeable.tables.write import check_table_name, write_table
 from noticeable.workflows.validate import Directions, parse_directions
 
@@ -60,6 +61,7 @@ def draw(
     `pool` has a row per encode, and `details` what it lacks. `on` and `near` map the pool's headers to the
     details'. With `output`, the manifest is written there, with its record and the rows left out beside it.
     """
+    metrics = metrics or _known_metric([pool, details], columns or {})
     request = Request(
         on=_keys(on),
         near=_keys(near),
@@ -79,6 +81,9 @@ def draw(
     groups = {
         name: [globs] if isinstance(globs, str) else list(globs) for name, globs in (categories or {}).items()
     }
+    for name in groups:
+        if EVERY_OTHER not in asked and category_key(name) not in map(category_key, asked):
+            raise InputError(f"--category {name}=…: {unknown_name('quota', name, asked)}")
     files = _files(Path(output), [pool, details]) if output is not None else {}
 
     first = Source(pool, request, is_pool=True)
@@ -92,6 +97,8 @@ def draw(
     names = {field: found for source in sources for field, found in source.names.items()}
     choice = choose(joined, names, request, asked, groups)
     notes = _notes(joined, fates, choice, first, request.conditions)
+    if request.near and not fates[Fate.USABLE]:
+        notes.append("If the two numbers of --near are on different scales, give the pool's a --factor.")
     if not choice.categories:
         raise InputError("\n".join([f"{first.first.origin}: nothing could be drawn.", *notes]))
 
@@ -123,6 +130,12 @@ def draw(
             write_table(left_out, files["left_out"])
             notes.append(f"The rows that were left out are listed in {files['left_out']}.")
     return Draw(table, choice.quotas, left_out, record, tuple(notes))
+
+
+def _known_metric(tables: list[TableSource | None], columns: Mapping[str, str]) -> list[str]:
+    """The first column that is named as one of our metrics. Left behind, `prepare` would compute its own."""
+    firsts = [next(read_batches(table, METRICS)) for table in tables if table is not None]
+    return [name for name in METRICS if name in columns or any(one.has(name) for one in firsts)][:1]
 
 
 def _keys(given: Keys) -> dict[str, str]:

@@ -34,9 +34,11 @@ class OutputFolder:
         }
         self._holds_originals = _identity(folder) in parents
 
-    def write(self, source: Path, extension: str, data: bytes) -> Path:
+    def write(self, source: Path, extension: str, data: bytes, notes: list[str]) -> Path:
         names = (self._folder / f"{stem}.{extension}" for stem in self._stems(source))
         path = next(path for path in names if self._may_replace(path, source, data))
+        if path.exists() and not _is_ours(path, source, data):
+            notes.append(f"replaced {path}, which was not known as a result of this input")
         write_atomically(path, data)
         # Without the receipt, the file is only never cleared away.
         with suppress(OSError):
@@ -69,7 +71,11 @@ class OutputFolder:
         if _identity(path) in self._inputs or not path.is_file():
             return False
         # Beside photo.png, photo.jpg is likelier another original than an old result.
-        return not self._holds_originals or _was_made(path, source) or path.read_bytes() == data
+        return not self._holds_originals or _is_ours(path, source, data)
+
+
+def _is_ours(path: Path, source: Path, data: bytes) -> bool:
+    return _was_made(path, source) or path.read_bytes() == data
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -12,7 +12,7 @@ from noticeable.corpus.smallest import Target
 from noticeable.imaging.viewing import DEFAULT_VIEWING, Viewing
 from noticeable.metrics.registry import get_metric
 from noticeable.support.errors import InputError
-from noticeable.workflows.score_to_jnd import computable_curve, viewing_for
+from noticeable.workflows.score_to_jnd import computable_curve, curve_on_our_scale, viewing_for
 
 _JND = "jnd"
 _SSIMULACRA2_WINDOW = 2.0
@@ -42,10 +42,9 @@ class Aim:
         if self.profile is None or self.curve is None or self.jnd is None:
             return None
         estimate = self.curve.score(self.jnd)
-        low, high = (
-            "beyond what was measured" if end is None else f"{end:.5g}"
-            for end in (estimate.low, estimate.high)
-        )
+        scores = self.curve.points.score
+        low = f"<{min(scores):.5g}" if estimate.low is None else f"{estimate.low:.5g}"
+        high = f">{max(scores):.5g}" if estimate.high is None else f"{estimate.high:.5g}"
         origin = (
             " The profile comes from simulated answers, not from people." if self.profile.simulated else ""
         )
@@ -72,7 +71,7 @@ def aim_for(
     if profile is None:
         raise InputError("a target in JND needs --profile FILE, which `noticeable calibrate` writes.")
     known = read_profile(profile)
-    curve = known.curve(metric, category) if metric else computable_curve(known, [], category)
+    curve = curve_on_our_scale(known, metric, category) if metric else computable_curve(known, [], category)
     estimate = curve.score(value)
     if estimate.value is None:
         raise InputError(f"{known.origin}: {estimate.outside}. Choose a target in that range.")

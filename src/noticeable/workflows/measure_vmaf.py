@@ -75,13 +75,10 @@ class VmafMeter:
 
 def _score(original: Path, clip: Path) -> float:
     from noticeable.metrics.vmaf.clips import is_clip, score_clip
-    from noticeable.metrics.vmaf.frames import open_clip
+    from noticeable.workflows.score import clip_metrics
 
-    hdr = False
-    if is_clip(original):
-        with open_clip(original, 1) as opened:
-            hdr = bool(opened.hdr)
-    return score_clip(original, clip, metric="vmaf@pq" if hdr else "vmaf", threads=available_cores())
+    metric = clip_metrics(original)[0] if is_clip(original) else "vmaf"
+    return score_clip(original, clip, metric=metric, threads=available_cores())
 
 
 def _identity(path: Path) -> str:

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from noticeable.imaging.image import Image
 from noticeable.imaging.read import from_array, read_image
 from noticeable.imaging.viewing import DEFAULT_VIEWING, Viewing
-from noticeable.metrics.registry import get_metric, select_metrics
-from noticeable.metrics.vmaf.clips import is_clip, score_clip
+from noticeable.metrics.registry import ALL, get_metric, select_metrics
+from noticeable.metrics.vmaf.clips import CLIP_METRICS, is_clip, score_clip
 from noticeable.support.errors import InputError
+from noticeable.support.extras import VIDEO
 from noticeable.support.parallel import available_cores
 
 ImageLike = str | os.PathLike[str] | Image | NDArray[Any]
@@ -99,10 +100,10 @@ def score_files(
     rows: list[dict[str, Any]] = [{"reference": str(original), "distorted": str(path)} for path in encodes]
     threads = available_cores()
     if is_clip(original):
+        spelt_out = (clip_metrics(original) if name == ALL else [name] for name in metrics or ["vmaf"])
+        names = dict.fromkeys(name for some in spelt_out for name in some)
         for row, path in zip(rows, encodes, strict=True):
-            row |= {
-                name: score_clip(original, path, metric=name, threads=threads) for name in metrics or ["vmaf"]
-            }
+            row |= {name: score_clip(original, path, metric=name, threads=threads) for name in names}
         return rows
     reference = read_image(original, luminance_scale=luminance_scale)
     chosen = select_metrics(
@@ -122,6 +123,15 @@ def score_files(
         if scale := reference.luminance_scale or image.luminance_scale:
             row["luminance_scale"] = scale
     return rows
+
+
+def clip_metrics(original: Path) -> list[str]:
+    """Those that suit this clip, the plain VMAF first."""
+    VIDEO.require(f"scoring {original}")
+    from noticeable.metrics.vmaf.frames import open_clip
+
+    with open_clip(original, 1) as clip:
+        return [name for name in CLIP_METRICS if get_metric(name).suits(hdr=bool(clip.hdr))]
 
 
 def _load(source: ImageLike, luminance_scale: float | None, like: Image | None = None) -> Image:

@@ -1,5 +1,6 @@
 """Scores with their meaning in JND, by a profile."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,14 @@ from noticeable.calibration.profile import Curve, Profile, read_profile
 from noticeable.imaging.image import Image
 from noticeable.imaging.read import read_image
 from noticeable.imaging.viewing import DEFAULT_VIEWING, Viewing
-from noticeable.metrics.registry import METRICS
+from noticeable.metrics.registry import METRICS, get_metric
+from noticeable.metrics.vmaf.clips import is_clip
 from noticeable.support.errors import InputError
 from noticeable.workflows.score import score_files
+
+# Ports of a metric may pass its best score by a little.
+_OVERSHOOT = 1.1
+_log = logging.getLogger(__name__)
 
 
 def score_with_jnd(
@@ -24,6 +30,8 @@ def score_with_jnd(
     luminance_scale: float | None,
 ) -> list[dict[str, Any]]:
     """The rows of `score_files`, with `jnd` and its interval. Beyond what was measured, a `note` instead."""
+    if is_clip(original):
+        raise InputError(f"{original}: it is a clip, and a profile is for still images. Leave out --profile.")
     known = read_profile(profile)
     curve = computable_curve(known, metrics, category)
     require_same_range(known, read_image(original, luminance_scale=luminance_scale), original)
@@ -45,10 +53,30 @@ def computable_curve(profile: Profile, wanted: Sequence[str], category: str | No
             f"{profile.origin}: it maps {', '.join(profile.metrics)}, none of which Noticeable computes. "
             "Calibrate on a metric that `noticeable metrics` lists."
         )
-    return profile.curve(usable[0], category)
+    return curve_on_our_scale(profile, usable[0], category)
+
+
+def curve_on_our_scale(profile: Profile, name: str, category: str | None) -> Curve:
+    """A supplied column may have the name of our metric, and yet be turned, or divided by 100."""
+    curve, metric = profile.curve(name, category), get_metric(name)
+    least, most = min(curve.points.score), max(curve.points.score)
+    divided = metric.higher_is_better and metric.highest >= 100 and least >= -1 and most <= 1
+    if divided or most > _OVERSHOOT * metric.highest or curve.higher_is_better != metric.higher_is_better:
+        raise InputError(
+            f"{profile.origin}: its {name} runs from {curve.points.score[0]:.5g} at best to "
+            f"{curve.points.score[-1]:.5g} at worst, which is not the scale of the {metric.title} that "
+            "Noticeable computes. Convert those scores, as by a factor of 100, and calibrate again."
+        )
+    return curve
 
 
 def require_same_range(profile: Profile, image: Image, path: Path) -> None:
+    if profile.hdr is None and image.colour.is_hdr:
+        _log.warning(
+            "%s is HDR, and %s does not say that its images were. Calibrate it with --hdr or --sdr.",
+            path,
+            profile.origin,
+        )
     if profile.hdr not in (None, image.colour.is_hdr):
         measured, given = ("HDR", "SDR") if profile.hdr else ("SDR", "HDR")
         raise InputError(
