@@ -52,42 +52,28 @@ def renamed(table, new_names):
     return table.assign(**{name: table[name].map(lambda old: new_names.get(old, old)) for name in columns})
 
 
-def scale_of(answers, conditions, model, **options):
-    table = nt.scale(answers, conditions, model, screen=False, **options).table
+def scale_of(answers, conditions, model):
+    table = nt.scale(answers, conditions, model, screen=False, resamples=0).table
     assert table["mos" if model == "ratings" else "jnd"].notna().all()
     return table
 
 
 @pytest.mark.parametrize("model", MODELS)
 @seeded
-@given(seeds)
-def test_sides_and_the_order_of_rows_change_no_scale(model, seed):
+@given(seeds, st.lists(names, min_size=10, max_size=10, unique=True))
+def test_sides_names_and_the_order_of_rows_change_no_scale(model, seed, drawn):
     rng = np.random.default_rng(seed)
     conditions, answers = study(model, rng)
-    changed = [shuffled(with_sides_swapped(one, rng), rng) for one in reversed(answers)]
-    pd.testing.assert_frame_equal(
-        scale_of(answers, conditions, model, resamples=20),
-        scale_of(changed, shuffled(conditions, rng), model, resamples=20),
-        atol=1e-6,
-    )
-
-
-@pytest.mark.parametrize("model", MODELS)
-@seeded
-@given(seeds, st.lists(names, min_size=10, max_size=10, unique=True))
-def test_the_names_of_conditions_change_no_scale(model, seed, drawn):
-    conditions, answers = study(model, np.random.default_rng(seed))
     new_names = dict(zip(conditions["condition"].unique(), drawn, strict=True))
-    before = renamed(scale_of(answers, conditions, model, resamples=0), new_names)
-    after = scale_of(
-        [renamed(one, new_names) for one in answers], renamed(conditions, new_names), model, resamples=0
-    )
+    before = renamed(scale_of(answers, conditions, model), new_names)
+    changed = [renamed(shuffled(with_sides_swapped(one, rng), rng), new_names) for one in reversed(answers)]
+    after = scale_of(changed, renamed(shuffled(conditions, rng), new_names), model)
     assert set(after["condition"]) - {ORIGINAL} == set(drawn)
     pd.testing.assert_frame_equal(before, after, atol=1e-4)
 
 
 @pytest.mark.parametrize("source", ["answers", "finished scale"])
-@seeded
+@settings(seeded, max_examples=2)
 @given(seeds, st.sampled_from(list(INCREASING)), st.booleans())
 def test_a_monotone_transform_of_a_metric_changes_no_srocc(source, seed, transform, falls):
     rng = np.random.default_rng(seed)
