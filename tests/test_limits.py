@@ -138,6 +138,12 @@ def test_images(tmp_path):
     check_capped(tmp_path, "nt.read_image(path)", ("sound.png", SMALL_PNG), cases, megabytes=200)
 
 
+def test_an_image_that_can_be_read_but_not_scored(tmp_path):
+    cases = {"large.png": (grey_png(4095, 4096, zeros(16)), "not enough memory to score it")}
+    work = "nt.score(path, path, metric='butteraugli', threads=1)"
+    check_capped(tmp_path, work, ("sound.png", SMALL_PNG), cases, megabytes=200)
+
+
 def test_tables(tmp_path):
     header, row = b"reference,a,b,better\n", b"r,x,y,a\n"
     endless = gzip.compress(b"x" * 2**20) * 2048

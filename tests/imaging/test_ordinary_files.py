@@ -7,7 +7,15 @@ import imagecodecs
 import numpy as np
 import pytest
 from builders import picture
-from imaging.image_files import P3_PRIMARIES, by_pillow, chrm, jxl_with, png_with, rgb_profile
+from imaging.image_files import (
+    ADOBE_PRIMARIES,
+    P3_PRIMARIES,
+    by_pillow,
+    chrm,
+    jxl_with,
+    png_with,
+    rgb_profile,
+)
 from PIL import Image as Pillow
 from PIL import ImageOps
 
@@ -121,3 +129,15 @@ def test_a_dropped_gamma_that_a_browser_shows_is_scored_and_explained(scores, ca
     reader._explain_gamma_22.cache_clear()
     assert scores(AS_IMAGEMAGICK_6, png(RGB))["ssimulacra2"] < 95
     assert caplog.text.count("mogrify -strip") == 1
+
+
+@pytest.mark.parametrize("kind", ["png", "avif", "jxl"])
+@pytest.mark.parametrize(
+    "content",
+    [AS_IMAGEMAGICK_6, png(RGBA, icc_profile=rgb_profile(ADOBE_PRIMARIES, 563 / 256))],
+    ids=["gamma", "adobe"],
+)
+def test_converting_loses_nothing(tmp_path, scores, content, kind):
+    (source := tmp_path / "source").write_bytes(content)
+    assert nt.convert(source, target := tmp_path / f"target.{kind}")["bits"] == 8
+    assert scores(content, target.read_bytes()) == BEST

@@ -53,6 +53,9 @@ def main() -> None:
     except InputError as error:
         remark(f"Error: {error}")
         sys.exit(2)
+    except MemoryError:
+        remark("Error: there is not enough memory. Use smaller images or tables, or a larger machine.")
+        sys.exit(2)
     except OSError as error:
         remark(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
         sys.exit(2)

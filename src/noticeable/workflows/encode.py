@@ -137,6 +137,8 @@ def encode_files(
             _encode_file(result, folder, request, threads)
         except InputError as error:
             result.error = f"{source}: {error}"
+        except MemoryError:
+            result.error = f"{source}: there is not enough memory to encode it. Crop it or scale it down."
         return result
 
     results: dict[Path, Result] = {}

@@ -1,5 +1,6 @@
 """Reading, writing and converting single images."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from noticeable.imaging import write
 from noticeable.imaging.convert import to_colour
 from noticeable.imaging.image import REC2100_HLG, REC2100_PQ, Image
 from noticeable.imaging.read import read_image
 from noticeable.imaging.tone_map import tone_map
 from noticeable.imaging.viewing import DEFAULT_VIEWING, Viewing
-from noticeable.imaging.write import checked_depth, write_image
+from noticeable.imaging.writable import Writable, writable
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.workflows.score import difference_map
 
@@ -44,14 +46,31 @@ def convert(
     if to is not None:
         changed = tone_map(image, viewing) if to == "sdr" else to_colour(image, _HDR[to], white=viewing.white)
         image = replace(changed, luminance_scale=image.luminance_scale)
-    write_image(image, target, bits=bits)
+    written = _write(image, target, bits)
+    colour, has_profile = written.image.colour, written.image.profile is not None
     return {
         "path": str(target),
-        "primaries": str(image.colour.primaries),
-        "transfer": str(image.colour.transfer),
-        "bits": checked_depth(image, bits),
+        "primaries": "icc" if has_profile else str(colour.primaries),
+        "transfer": "icc" if has_profile else str(colour.transfer),
+        "bits": written.bits,
         "luminance_scale": image.luminance_scale,
     }
+
+
+def write_image(image: Image, path: str | Path, *, bits: int | None = None) -> None:
+    """Write a lossless PNG, AVIF or JPEG XL, by the extension. `bits` defaults to what the image needs."""
+    _write(image, path, bits)
+
+
+def _write(image: Image, path: str | Path, bits: int | None) -> Writable:
+    """Colour that was converted on reading is written as its file had it, since sRGB would clip it."""
+    if image.stored and not image.colour.is_hdr:
+        source = writable(image)
+        image, bits = source.image, bits or source.bits
+        if source.note:
+            logging.getLogger(__name__).warning("%s: %s.", path, source.note)
+    write.write_image(image, path, bits=bits)
+    return Writable(image, write.checked_depth(image, bits))
 
 
 def write_difference_maps(

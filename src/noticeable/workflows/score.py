@@ -154,7 +154,10 @@ def _thread_count(threads: int | None) -> int:
 def _naming(*files: str | None) -> Iterator[None]:
     """Start a metric's complaint with the files that it is about."""
     try:
-        yield
+        try:
+            yield
+        except MemoryError as error:
+            raise InputError("there is not enough memory to score it. Crop it or scale it down.") from error
     except InputError as error:
         if not any(files):
             raise
