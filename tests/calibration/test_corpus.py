@@ -127,3 +127,21 @@ def test_vmaf_is_measured_and_an_interrupted_run_resumes(tmp_path, monkeypatch):
 def test_a_size_with_a_thousands_point_is_refused(table):
     with pytest.raises(InputError, match="no whole number of pixels"):
         calibrate(table.assign(width="1.280", height="720"))
+
+
+@pytest.mark.parametrize("column", ["vmaf", "predicted_vmaf"])
+def test_vmaf_divided_by_100_is_refused(table, column):
+    with pytest.raises(InputError, match=f"no {column} is above 1"):
+        calibrate(table.assign(**{column: table["vmaf"].clip(0, 100) / 100}))
+
+
+def test_opinion_that_falls_as_vmaf_rises_needs_its_range(table):
+    with pytest.raises(InputError, match="give --mos-range 5:1"):
+        calibrate(table.assign(mos=6 - table["mos"]))
+
+
+def test_a_stand_in_for_a_missing_prediction_is_no_error_of_it(table):
+    predicted = (table["vmaf"] + 1).mask(np.arange(len(table)) % 5 == 0, -1)
+    result = calibrate(table.assign(predicted_vmaf=predicted))
+    assert result.recipes["ugc"].values["tight_interval_max_width"].value == 2
+    assert result.corpus.skipped["predicted_vmaf is outside 0 to 100"].count == (predicted < 0).sum()

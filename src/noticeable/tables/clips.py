@@ -24,6 +24,8 @@ THE_REST = "*"
 _HIGHEST_VMAF = 110
 # Scores out of range are stray ones up to these limits. Beyond, the file has another scale.
 _STRAY_SHARE, _STRAY_VALUES = 0.05, 5
+# VMAF and opinion correlate at 0.7 or more. Below this over so many rows, the scale is turned.
+_TURNED, _ROWS_TO_TELL = -0.5, 30
 _LINES_SHOWN = 5
 _HASHED_AT_ONCE = 50_000
 _UNNAMED = 0
@@ -110,6 +112,7 @@ class CorpusReader:
             raise InputError(f"{table.origin}: no row can be used. From {table.unit} {lines[0]} on, {cause}.")
         usable = table.where(kept)
         self._add_vmaf(clips, path, usable, prefix)
+        self._check_scales(clips, table.origin)
         clips["content_class"] = self._labels(usable, name)
         clips["experiment"] = _identities(usable, ["experiment"], len(clips))
         clips["experiment"] = clips["experiment"].replace(_UNNAMED, number)
@@ -125,6 +128,18 @@ class CorpusReader:
                 "intervals are too narrow: name it with --column source=HEADER."
             )
         return clips
+
+    def _check_scales(self, clips: pd.DataFrame, origin: str) -> None:
+        for name in ("vmaf", "predicted_vmaf"):
+            if clips[name].count() >= _ROWS_TO_TELL and clips[name].max() <= 1:
+                raise InputError(f"{origin}: no {name} is above 1, and VMAF runs to 100. Multiply it by 100.")
+        scored = clips[["vmaf", "mos"]].dropna()
+        if len(scored) >= _ROWS_TO_TELL and (correlation := scored.corr().to_numpy()[0, 1]) < _TURNED:
+            worst, best = self.mos_range
+            raise InputError(
+                f"{origin}: the opinion gets worse as vmaf rises (correlation {correlation:.2f}). "
+                f"If {worst:g} is the best score, give --mos-range {best:g}:{worst:g}."
+            )
 
     def _labels(self, table: Table, name: str) -> pd.Series | str:
         if table.has("content_class"):
@@ -158,7 +173,8 @@ class CorpusReader:
             )
             table.refuse_where(outside, "mos", complaint)
         faults[f"mos is outside {worst:g} to {best:g}"] = outside
-        faults["vmaf is outside 0 to 100"] = clips["vmaf"].notna() & ~clips["vmaf"].between(0, _HIGHEST_VMAF)
+        for name in ("vmaf", "predicted_vmaf"):
+            faults[f"{name} is outside 0 to 100"] = (clips[name] < 0) | (clips[name] > _HIGHEST_VMAF)
         if self.mos_range != MOS_RANGE:
             clips["mos"] = (1 + 4 * (mos - worst) / (best - worst)).round(12)
         for side in filter(table.has, ("width", "height")):
