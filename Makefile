@@ -9,7 +9,7 @@ run: .venv/.installed
 
 test: .venv/.installed-dev
 	sh scripts/ensure-browser.sh
-	$(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

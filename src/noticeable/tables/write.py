@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
@@ -18,7 +19,9 @@ from noticeable.tables.spreadsheets import guard
 def _delimited(parts: Iterator[pd.DataFrame], file: IO[bytes], delimiter: str) -> None:
     for number, part in enumerate(parts):
         # With this ending, the writer quotes a lone carriage return too, which would start a new row.
-        text = guard(part).to_csv(sep=delimiter, index=False, header=number == 0, lineterminator="\r\n")
+        # Importing colour-science turns on NumPy's legacy printing, which keeps only 12 digits.
+        with np.printoptions(legacy=False):
+            text = guard(part).to_csv(sep=delimiter, index=False, header=number == 0, lineterminator="\r\n")
         pieces = text.split('"')
         pieces[::2] = [unquoted.replace("\r\n", "\n") for unquoted in pieces[::2]]
         file.write('"'.join(pieces).encode())
