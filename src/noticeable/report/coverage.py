@@ -4,12 +4,9 @@ import pandas as pd
 
 from noticeable.study import catalogue
 from noticeable.study.folder import Study
-from noticeable.study.grading import graded_batches
+from noticeable.study.grading import Grader
 from noticeable.study.progress import references_per_category
 from noticeable.study.records import Batch
-
-# With more batches to grade than this, it is quicker to grade them all at once.
-_MOST_GRADED_SINGLY = 10
 
 
 def category_coverage(study: Study) -> pd.DataFrame:
@@ -83,10 +80,8 @@ class Gradebook:
             "SELECT * FROM batches WHERE stage = 'main' AND state != 'open' AND answered"
         )
         ended, columns = [Batch(*row) for row in rows], ["observer", "grade", "weight", "reason"]
-        if new := {batch.batch: batch for batch in ended if batch not in self._known}:
-            conditions = catalogue.conditions_table(study)
-            for only in new.values() if len(new) <= _MOST_GRADED_SINGLY else [None]:
-                for number, *marks in graded_batches(study, conditions, only)[["batch", *columns]].to_numpy():
-                    if number in new:
-                        self._known[new[number]] = tuple(marks)
+        if new := [batch for batch in ended if batch not in self._known]:
+            grader = Grader(study, catalogue.conditions_table(study))
+            for batch, grade in zip(new, map(grader.grade, new), strict=True):
+                self._known[batch] = (batch.observer, grade.grade, grade.weight, grade.reason)
         return pd.DataFrame([self._known[batch] for batch in ended], columns=columns)

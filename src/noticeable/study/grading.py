@@ -4,13 +4,13 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import astuple, dataclass, fields
 from itertools import permutations
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from noticeable.scaling.screening import reasons_to_drop
+from noticeable.scaling.screening import BatchScreen
 from noticeable.study.folder import Study
 from noticeable.study.protocols import PROTOCOLS
 from noticeable.study.records import Batch
@@ -49,61 +49,63 @@ class Marks:
     original: float
 
 
-def graded_batches(study: Study, conditions: pd.DataFrame, only: Batch | None = None) -> pd.DataFrame:
-    """A row for each main batch: its marks, `score`, `grade`, `weight`, and the `reason` if that is 0.
+class Grade(NamedTuple):
+    """The weight is not yet scaled. Where it is 0, `reason` says why."""
 
-    The weights are not yet scaled. A solo observer is graded too, but always has the weight 1.
-    """
-    settings, rows = study.settings, []
-    with study.database.transaction(write=False):
-        stored = (
-            study.database.rows("SELECT * FROM batches WHERE stage = 'main' AND answered")
-            if only is None
-            else []
-        )
-        batches = [Batch(*row) for row in stored] if only is None else [only]
-        answers = {batch.batch: _standing_answers(study, batch) for batch in batches}
-    screened = _screened_out(settings, batches, answers, conditions)
-    rungs = _rungs(conditions) if settings.protocol in ("rating", "staircase") else None
-    for batch in batches:
-        marks = _marks(batch, answers[batch.batch], settings, rungs)
-        score = math.prod(asdict(marks).values())
-        grade = (
+    marks: Marks
+    score: float
+    grade: str
+    weight: float
+    reason: str
+
+
+class Grader:
+    """A solo observer is graded too, but always has the weight 1."""
+
+    def __init__(self, study: Study, conditions: pd.DataFrame) -> None:
+        self._study, settings = study, study.settings
+        self._rungs = _rungs(conditions) if settings.protocol in ("rating", "staircase") else None
+        # AIC-3's rule needs the fixed design: adaptive questions are hard on purpose, and have no mirrors.
+        screened = settings.protocol == "aic3" and not settings.is_adaptive
+        self._screen = BatchScreen(conditions, settings.aic3.keep_from) if screened else None
+
+    def grade(self, batch: Batch) -> Grade:
+        settings, answers = self._study.settings, _standing_answers(self._study, batch)
+        marks = _marks(batch, answers, settings, self._rungs)
+        score = math.prod(astuple(marks))
+        rank = (
             len(GRADES) - 1
             if batch.state == "failed"
             else sum(score < low for low in settings.crowd.grade_from)
         )
-        weight = settings.crowd.weights[grade]
-        reason = "failed traps" if batch.state == "failed" else "" if weight else f"grade {GRADES[grade]}"
-        reason = (reason or screened.get(batch.batch, "")) if settings.is_crowd else ""
-        weight = 0.0 if reason else weight if settings.is_crowd else 1.0
-        facts = (
-            batch.batch,
-            batch.observer,
-            batch.protocol,
-            batch.design,
-            batch.state != "open",
-            batch.answered,
-        )
-        rows.append((*facts, batch.failed, *asdict(marks).values(), score, GRADES[grade], weight, reason))
-    facts_named = ["batch", "observer", "protocol", "design", "finished", "answers", "failed_traps"]
-    marks_named = [one.name for one in fields(Marks)]
-    return pd.DataFrame(rows, columns=[*facts_named, *marks_named, "score", "grade", "weight", "reason"])
+        if not settings.is_crowd:
+            return Grade(marks, score, GRADES[rank], 1.0, "")
+        weight = settings.crowd.weights[rank]
+        reason = "failed traps" if batch.state == "failed" else "" if weight else f"grade {GRADES[rank]}"
+        if self._screen and not reason:
+            reason = self._screen.reason_to_drop([(*one[:3], str(one.b), str(one.better)) for one in answers])
+        return Grade(marks, score, GRADES[rank], 0.0 if reason else weight, reason)
+
+    def regrade(self) -> None:
+        """Count a crowd's finished batches towards their quotas by today's rules, as their weights do."""
+        database = self._study.database
+        finished = "SELECT * FROM batches WHERE stage = 'main' AND state IN ('kept', 'dropped')"
+        for batch in (Batch(*row) for row in database.rows(finished) if self._study.settings.is_crowd):
+            if (state := "kept" if self.grade(batch).weight else "dropped") != batch.state:
+                database.rows("UPDATE batches SET state = ? WHERE batch = ?", state, batch.batch)
 
 
-def is_kept(study: Study, batch: Batch, conditions: pd.DataFrame) -> bool:
-    return bool(graded_batches(study, conditions, batch)["weight"].iloc[0])
-
-
-def regrade(study: Study, conditions: pd.DataFrame) -> None:
-    """Count a finished batch towards its quota by today's rules, which are those of the weights."""
-    if study.settings.is_crowd:
-        for batch, weight in graded_batches(study, conditions)[["batch", "weight"]].to_numpy():
-            update = (
-                "UPDATE batches SET state = ?1 WHERE batch = ?2 AND state IN ('kept', 'dropped') AND "
-                "state != ?1"
-            )
-            study.database.rows(update, "kept" if weight else "dropped", int(batch))
+def graded_batches(study: Study, conditions: pd.DataFrame) -> pd.DataFrame:
+    """A row for each main batch that has answers."""
+    grader, rows = Grader(study, conditions), []
+    with study.database.transaction(write=False):
+        answered = "SELECT * FROM batches WHERE stage = 'main' AND answered"
+        for batch in [Batch(*row) for row in study.database.rows(answered)]:
+            grade = grader.grade(batch)
+            facts = (batch.batch, batch.observer, batch.protocol, batch.design, batch.state != "open")
+            rows.append((*facts, batch.answered, batch.failed, *astuple(grade.marks), *grade[1:]))
+    named = ["batch", "observer", "protocol", "design", "finished", "answers", "failed_traps"]
+    return pd.DataFrame(rows, columns=[*named, *(one.name for one in fields(Marks)), *Grade._fields[1:]])
 
 
 def _standing_answers(study: Study, batch: Batch) -> list[_Answer]:
@@ -113,17 +115,6 @@ def _standing_answers(study: Study, batch: Batch) -> list[_Answer]:
         batch.batch,
     )
     return [_Answer._make([*row[:-1], json.loads(row[-1])]) for row in rows]
-
-
-def _screened_out(
-    settings: Settings, batches: Sequence[Batch], answers: dict[int, list[_Answer]], conditions: pd.DataFrame
-) -> dict[int, str]:
-    """AIC-3's rule needs the fixed design: adaptive questions are hard on purpose, and have no mirrors."""
-    if settings.protocol != "aic3" or settings.is_adaptive or not settings.is_crowd:
-        return {}
-    rows = [(batch.batch, batch.protocol, *one[:5]) for batch in batches for one in answers[batch.batch]]
-    table = pd.DataFrame(rows, columns=["batch", "protocol", *_Answer._fields[:5]])
-    return reasons_to_drop(table, conditions, settings.aic3.keep_from) if rows else {}
 
 
 def _marks(batch: Batch, answers: Sequence[_Answer], settings: Settings, rungs: Rungs | None) -> Marks:

@@ -11,7 +11,7 @@ from noticeable.study import answers, catalogue, observers, readiness
 from noticeable.study.assignment import Assigner, Ending
 from noticeable.study.designs import lay_designs
 from noticeable.study.folder import SETTINGS_FILE, Study
-from noticeable.study.grading import is_kept, regrade
+from noticeable.study.grading import Grader
 from noticeable.study.observations import Arrival, Reply
 from noticeable.study.progress import Progress, observers_progress, planned_answers
 from noticeable.study.protocols import PROTOCOLS, Protocol
@@ -78,8 +78,8 @@ class Service:
                 protocol.follow()
             self._assigner = Assigner(study, self.protocols, self._rng)
             self._assigner.follow_budget()
-            regrade(study, conditions)
-            self._conditions, self._planned = conditions, planned_answers(study)
+            self._grader, self._planned = Grader(study, conditions), planned_answers(study)
+            self._grader.regrade()
             self._basis, self._changes = self._read_basis(), self._database.outside_changes()
 
     def start_session(self, arrival: Arrival) -> Session:
@@ -244,7 +244,7 @@ class Service:
         if batch.stage == "main" and settings.is_crowd:
             if batch.failed >= settings.crowd.failed_traps:
                 state = "failed"
-            elif not is_kept(self.study, replace(batch, size=batch.answered), self._conditions):
+            elif not self._grader.grade(replace(batch, size=batch.answered)).weight:
                 state = "dropped"
         size = batch.size if state == "failed" else batch.answered
         self._database.rows(
