@@ -40,7 +40,7 @@ def screen_batches(answers: pd.DataFrame, conditions: pd.DataFrame, rule: str) -
             )
         return pd.DataFrame(), np.ones(len(answers), bool)
     groups = answers.groupby(_BATCH, sort=False)
-    batch = groups.ngroup().to_numpy(np.int64)
+    batch = np.asarray(groups.ngroup(), np.int64)
     table = groups.size().rename("answers").reset_index().astype(dict.fromkeys(_BATCH, "str"))
     table = table.join(_score_table(answers, batch, conditions))
     screened = (table["batch"] != "") & (table["protocol"] != "pair" if rule == "auto" else True)
@@ -126,7 +126,7 @@ def _score_table(answers: pd.DataFrame, batch: Indices, conditions: pd.DataFrame
     )
     left, right = (listed.get_indexer(pd.Index(reference * len(names) + side)) for side in (a, b))
     protocol, trap = pd.factorize(answers["protocol"])[0], (answers["kind"] == "trap").to_numpy()
-    left_better = answers["better"].map(_LEFT_BETTER).to_numpy(np.float64)
+    left_better = np.asarray(answers["better"].map(_LEFT_BETTER), np.float64)
     return pd.DataFrame(_score(_Asked(batch, protocol, left, right, left_better, trap), _ladders(known)))
 
 
