@@ -161,6 +161,7 @@ def test_swapped_or_wrong_folders_are_refused(images, study, tmp_path, command):
     assert "a study, not a folder of images" in command("prepare", study, images)[2]
     assert "Give a new or empty folder" in command("prepare", images, images)[2]
     assert "no such folder" in command("prepare", tmp_path / "absent", study)[2]
+    assert "a single image" in command("prepare", images / "shapes/one.png", tmp_path / "new")[2]
     assert "not a prepared study" in command("report", images)[2]
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes/todo.txt").write_text("no picture")

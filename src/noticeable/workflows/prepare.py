@@ -11,6 +11,7 @@ import pandas as pd
 from noticeable.corpus.folder import Source, find_sources
 from noticeable.corpus.ready_made import fetch_row
 from noticeable.corpus.review import review_ladders
+from noticeable.imaging.formats import FORMATS, SIGNATURE_BYTES
 from noticeable.imaging.image import Image
 from noticeable.imaging.read import read_image
 from noticeable.imaging.viewing import Viewing
@@ -67,6 +68,7 @@ def prepare(
     sources, notes = ([], []) if source.is_file() else _find_images(source)
     stored = stored_values(folder, title=source.stem if source.is_file() else source.resolve().name)
     if source.is_file():
+        _refuse_an_image(source)
         declared = [*stored.get("supplied", ()), *(name for name, way in options.named.items() if way)]
         maybe = [name for name in (*options.named, *METRICS) if name not in declared]
         rows, scores = read_manifest(source, required=declared, optional=maybe, columns=columns or {})
@@ -134,6 +136,13 @@ def _find_images(source: Path) -> tuple[list[Source], list[str]]:
     if not sources:
         raise InputError(f"{source}: holds no images. Put some in it, with a sub-folder per category.")
     return sources, notes
+
+
+def _refuse_an_image(source: Path) -> None:
+    with source.open("rb") as file:
+        head = file.read(SIGNATURE_BYTES)
+    if any(known.matches(head) for known in FORMATS):
+        raise InputError(f"{source}: a single image. Give a folder of images, or a manifest.")
 
 
 def _read_listed(path: str, sha256: object) -> Image:
