@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from noticeable.corpus.frames import Frame, ImageSettings, as_shown, frame_of
-from noticeable.imaging.formats import FORMATS, SIGNATURE_BYTES
+from noticeable.imaging.formats import format_of
 from noticeable.imaging.image import Image
 from noticeable.imaging.read import decode_image
 from noticeable.metrics.checks import check_encode
@@ -68,11 +68,9 @@ def read_reference(rows: pd.DataFrame, settings: ImageSettings) -> ReadyMade:
 
 def _is_the_encode(data: bytes, codec: str) -> bool:
     """And not a lossless copy of its decode, whose size says nothing of the bitrate."""
-    return any(
-        known.matches(data[:SIGNATURE_BYTES]) and re.search(_CODEC_NAMES[known.module], codec, re.IGNORECASE)
-        for known in FORMATS
-        if known.module in _CODEC_NAMES
-    )
+    known = format_of(data)
+    names = _CODEC_NAMES.get(known.module) if known else None
+    return names is not None and re.search(names, codec, re.IGNORECASE) is not None
 
 
 def _completed(encodes: pd.DataFrame, file_sizes: dict[str, int], pixels: int) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noticeable.imaging.assemble import assemble
-from noticeable.imaging.formats import FORMATS, SIGNATURE_BYTES, Format
+from noticeable.imaging.formats import FORMATS, SIGNATURE_BYTES, Format, format_of
 from noticeable.imaging.image import SRGB, Image
 from noticeable.imaging.relative import RelativeLight
 from noticeable.support.errors import InputError
@@ -109,9 +109,8 @@ def _explain_gamma_22() -> None:
 def _identify(head: bytes) -> Format:
     if not head:
         raise InputError("the file is empty. Copy or export it again.")
-    for known in FORMATS:
-        if known.matches(head):
-            return known
+    if known := format_of(head):
+        return known
     *others, last = (known.title for known in FORMATS)
     raise InputError(f"it is not a {', '.join(others)} or {last} image. Convert it to one of those.")
 

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
-from importlib.util import find_spec
 from typing import Any
 
 from noticeable.imaging.convert import flatten
@@ -59,7 +58,7 @@ class Metric(Measure):
 
     @property
     def installed(self) -> bool:
-        return self.extra is None or find_spec(self.extra.module) is not None
+        return self.extra is None or self.extra.installed
 
     @property
     def depends_on_viewing(self) -> bool:

@@ -102,3 +102,15 @@ def get_metric(name: str) -> Metric:
     if base in METRICS:
         raise InputError(f"{name}: {unknown_name('route', route, ROUTES)}")
     raise InputError(unknown_name("metric", base, (known for known in METRICS if "@" not in known)))
+
+
+def is_higher_better(name: str, way: str | None, option: str) -> bool:
+    """`way` is "higher" or "lower", or empty for a known metric's own. `option` is where the user gave it."""
+    if way in ("higher", "lower"):
+        return way == "higher"
+    if not way and name in METRICS:
+        return METRICS[name].higher_is_better
+    raise InputError(
+        f"nothing says which way {name!r} is better, and a guess could invert the verdict. "
+        f"Write {option} {name}:higher or {option} {name}:lower."
+    )

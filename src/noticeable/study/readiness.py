@@ -39,14 +39,13 @@ def require_prepared(study: Study) -> None:
             f"{study.folder}: every encode is lossless, so there is nothing to judge. "
             "Use images with more detail, or lower [levels]."
         )
-    lacking = [[ALL]] if ALL in settings.metrics else [*unscored(study).values()][:1]
+    lacking = [ALL] if ALL in settings.metrics else next(iter(unscored(study).values()), [])
     if lacking:
-        raise InputError(f"{study.folder}: not every image has its {lacking[0][0]} score. {again}")
+        raise InputError(f"{study.folder}: not every image has its {lacking[0]} score. {again}")
+    conditions = study.database.value("SELECT count(*) FROM conditions")
+    passed = "SELECT count(*) FROM scores WHERE supplied AND metric = ? AND basis = ?"
     for name, declared in settings.supplied.items():
-        passed = "SELECT count(*) FROM scores WHERE supplied AND metric = ? AND basis = ?"
-        if study.database.value(passed, name, declared.check) < study.database.value(
-            "SELECT count(*) FROM conditions"
-        ):
+        if study.database.value(passed, name, declared.check) < conditions:
             raise InputError(
                 f"{study.folder}: not every image has a {name} score that passed its check. {again}"
             )

@@ -74,12 +74,13 @@ class Service:
             names = [*settings.trial_protocols, *([settings.qualifier_protocol] if settings.is_crowd else [])]
             made = (PROTOCOLS[name](study, conditions, self._rng) for name in dict.fromkeys(names))
             self.protocols = {protocol.name: protocol for protocol in made if not protocol.encodes.empty}
-            for protocol in self.protocols.values():
-                protocol.follow()
             self._assigner = Assigner(study, self.protocols, self._rng)
             self._assigner.follow_budget()
             self._grader, self._planned = Grader(study, conditions), planned_answers(study)
             self._grader.regrade()
+            # After the grades, since a sampler hears only of the batches that count.
+            for protocol in self.protocols.values():
+                protocol.follow()
             self._basis, self._changes = self._read_basis(), self._database.outside_changes()
 
     def start_session(self, arrival: Arrival) -> Session:
@@ -276,8 +277,9 @@ class Service:
             if (changes := self._database.outside_changes()) != self._changes:
                 if self._read_basis() != self._basis:
                     self._follow_prepare()
-                for protocol in self.protocols.values():
-                    protocol.follow()
+                else:
+                    for protocol in self.protocols.values():
+                        protocol.follow()
                 self._changes = changes
             yield
 

@@ -22,8 +22,12 @@ class Extra:
         packages = [package.strip() for package, _, marker in parts if f"extra == '{self.name}'" in marker]
         return shlex.join([sys.executable, "-m", "pip", "install", *packages])
 
+    @property
+    def installed(self) -> bool:
+        return find_spec(self.module) is not None
+
     def require(self, user: str) -> None:
-        if find_spec(self.module) is None:
+        if not self.installed:
             raise InputError(f"{user} needs the `{self.name}` extra. Install it with: {self.install_command}")
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from noticeable.corpus.folder import Source, find_sources
 from noticeable.corpus.ready_made import fetch_row
 from noticeable.corpus.review import review_ladders
-from noticeable.imaging.formats import FORMATS, SIGNATURE_BYTES
+from noticeable.imaging.formats import SIGNATURE_BYTES, format_of
 from noticeable.imaging.image import Image
 from noticeable.imaging.read import read_image
 from noticeable.imaging.viewing import Viewing
@@ -141,7 +141,7 @@ def _find_images(source: Path) -> tuple[list[Source], list[str]]:
 def _refuse_an_image(source: Path) -> None:
     with source.open("rb") as file:
         head = file.read(SIGNATURE_BYTES)
-    if any(known.matches(head) for known in FORMATS):
+    if format_of(head):
         raise InputError(f"{source}: a single image. Give a folder of images, or a manifest.")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from noticeable.corpus.supplied import our_equivalent
 from noticeable.imaging.image import Image
 from noticeable.imaging.viewing import Viewing
-from noticeable.metrics.registry import ALL, METRICS, get_metric
+from noticeable.metrics.registry import ALL, METRICS, get_metric, is_higher_better
 from noticeable.study.folder import SETTINGS_FILE, is_study
 from noticeable.study.settings.file import read_values
 from noticeable.study.settings.model import Kind, Settings
@@ -127,13 +127,9 @@ def _add_metrics(
         if name in supplied:
             supplied[name] |= {"better": way} if way else {}
         elif name in columns:
-            if not way and name not in METRICS:
-                raise InputError(
-                    f"nothing says which way {name!r} is better, and a guess could invert the verdict. "
-                    f"Write --metric {name}:higher or --metric {name}:lower."
-                )
+            better = _direction(name, way)
             equivalent = our_equivalent(name, hdr=values["images"]["range"] == "hdr")
-            supplied[name] = {"better": way or _direction(name), "check_against": equivalent}
+            supplied[name] = {"better": better, "check_against": equivalent}
     values["metrics"] = [*dict.fromkeys([*values["metrics"], *named, *supplied])]
     for name, factor in options.factors.items():
         if name not in supplied:
@@ -141,5 +137,5 @@ def _add_metrics(
         supplied[name]["factor"] = factor
 
 
-def _direction(metric: str) -> str:
-    return "higher" if METRICS[metric].higher_is_better else "lower"
+def _direction(name: str, way: str = "") -> str:
+    return "higher" if is_higher_better(name, way, "--metric") else "lower"

@@ -63,8 +63,8 @@ def score_manifest(
     if not names:
         raise InputError("name at least one metric.")
     for metric in (get_metric(name) for name in names if name != ALL):
-        if metric.extra and cluster is None:
-            metric.extra.require(f"the metric {metric.name}")
+        if cluster is None:
+            metric.require_installed()
     scored = Scored(output)
     with open_journal(output.with_name(f"{output.name}.progress")) as journal:
         facts = _load(journal, manifest, columns or {})

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from noticeable.metrics.registry import METRICS
+from noticeable.metrics.registry import is_higher_better
 from noticeable.scaling.conditions import describe_conditions
 from noticeable.scaling.fit import Options
 from noticeable.scaling.models import fit_model, screened_evidence
@@ -108,17 +108,7 @@ def parse_directions(given: Directions, option: str) -> dict[str, bool]:
         for column, _, written in parts:
             if given[column] != written:
                 raise InputError(f"{option} names {column!r} twice, with different directions. Keep one.")
-    found = {}
-    for name, way in given.items():
-        if way in ("higher", "lower"):
-            found[name] = way == "higher"
-        elif not way and name in METRICS:
-            found[name] = METRICS[name].higher_is_better
-        else:
-            raise InputError(
-                f"nothing says which way {name!r} is better, and a guess could invert the verdict. "
-                f"Write {option} {name}:higher or {option} {name}:lower."
-            )
+    found = {name: is_higher_better(name, way, option) for name, way in given.items()}
     if not found:
         raise InputError(f"name at least one column with {option}.")
     return found

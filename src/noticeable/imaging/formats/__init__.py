@@ -42,3 +42,8 @@ FORMATS = (
     Format("radiance", "Radiance", rb"#\?[A-Z]"),
     Format("pnm", "PPM", rb"P[1-6][\s#]"),
 )
+
+
+def format_of(data: bytes) -> Format | None:
+    """By the file's first bytes."""
+    return next((known for known in FORMATS if known.matches(data[:SIGNATURE_BYTES])), None)
