@@ -16,7 +16,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
-from served import served
+from served import served_with_seed
 from simulated_studies import published_hdr_values
 
 import noticeable as nt
@@ -50,7 +50,7 @@ def prepare_stand_in(truth, folder, settings=SETTINGS):
     return folder / "study"
 
 
-def answer_until_full(study, address, truth, seed=0):
+def answer_until_full(study, address, truth, seed):
     """Observers come one after another until every batch has its quota. Gives those who were careless."""
     jnd = truth.set_index(["reference", "condition"])["true"].to_dict()
     jnd |= {(reference, "original"): 0.0 for reference, _ in jnd}
@@ -94,10 +94,11 @@ def answer_until_full(study, address, truth, seed=0):
     return careless
 
 
-def run(truth, folder, settings=SETTINGS):
+def run(truth, folder, settings=SETTINGS, seed=0):
+    """One seed gives one result: it sets the server's order of trials, as well as the observers' answers."""
     study = prepare_stand_in(truth, folder, settings)
-    with served(study) as server:
-        careless = answer_until_full(study, server.address, truth)
+    with served_with_seed(study, seed) as address:
+        careless = answer_until_full(study, address, truth, seed)
     scale = nt.write_report(study).scale.merge(truth[["reference", "condition", "true"]])
     responses = pd.read_csv(
         study / "report/responses.tsv", sep="\t", dtype={"observer": str}, low_memory=False

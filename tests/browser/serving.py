@@ -1,21 +1,17 @@
 """Real servers on loopback, and what they serve and store."""
 
-import queue
-import socket
 import subprocess
 import sys
-import threading
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
-import uvicorn
 from browser.driver import SIDES, decode
+from served import served_with_seed
 
 from noticeable.study.folder import Study
 from noticeable.study.responses import responses_table
-from noticeable.web.app import create_app
-from noticeable.workflows.serve import open_service
 
 _DIRECT = build_opener(ProxyHandler({}))
 
@@ -67,28 +63,9 @@ class Server(Served):
 
 
 class ThreadServer(Served):
-    """The same application in this process, which saves the seconds that a new one spends on imports."""
+    """The same application, seeded, in this process, which saves the seconds of a new one's imports."""
 
     def __init__(self, study):
-        self._study = study
-        listener = socket.create_server(("127.0.0.1", 0))
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        made = queue.Queue()
-
-        def run():
-            with listener, open_service(study) as service:
-                app = create_app(service, local_only=True)
-                server = uvicorn.Server(
-                    uvicorn.Config(app, log_config=None, lifespan="off", proxy_headers=False)
-                )
-                made.put(server)
-                server.run([listener])
-
-        self._thread = threading.Thread(target=run, daemon=True)
-        self._thread.start()
-        self._server = made.get(timeout=60)
-
-    def kill(self):
-        self._server.should_exit = self._server.force_exit = True
-        self._thread.join()
+        self._study, running = study, ExitStack()
+        self.url = running.enter_context(served_with_seed(study)) + "/"
+        self.kill = running.close
