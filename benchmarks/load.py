@@ -7,7 +7,6 @@ sent twice. With --kills, the server is killed that often at random moments, and
 import argparse
 import asyncio
 import random
-import socket
 import sqlite3
 import tempfile
 import time
@@ -101,29 +100,23 @@ def stored_trials(study):
     return trials
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 def under_kills(study, kills, observers, rate):
     """The crowd, after a run in which the server was killed that many times."""
-    port = free_port()
-    crowd = Crowd(f"http://127.0.0.1:{port}", observers, rate, images=False)
+    # Each server takes a free port, since another process may take the last one's. Meanwhile there is none.
+    crowd, rng = Crowd("", observers, rate, images=False), random.Random(0)
 
     async def run():
         people = asyncio.gather(*map(crowd.observe, range(observers)))
         for left in reversed(range(kills + 1)):
-            starting = served(study, port)
-            await asyncio.to_thread(starting.__enter__)
-            before = len(crowd.acknowledged)
-            while len(crowd.acknowledged) == before and not people.done():
-                await asyncio.sleep(0.02)
-            await asyncio.sleep(random.uniform(0, 0.4))
-            if not left:
-                crowd.running = False
-                await people
-            starting.__exit__(None, None, None)
+            with served(study) as server:
+                crowd.address, before = server.address, len(crowd.acknowledged)
+                while len(crowd.acknowledged) == before and not people.done():
+                    await asyncio.sleep(0.02)
+                await asyncio.sleep(rng.uniform(0, 0.4))
+                if not left:
+                    crowd.running = False
+                    await people
+                crowd.address = ""
 
     asyncio.run(run())
     return crowd

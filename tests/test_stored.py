@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from random import Random
 
 import pytest
 from builders import read_export
@@ -35,7 +36,7 @@ def test_a_stored_study_keeps_its_answers_and_goes_on(version, tmp_path):
         )
         == stored
     )
-    with open_service(study) as service:
+    with open_service(study, rng=Random("going on")) as service:
         assert len(judge(service, service.start_session(Arrival(simulated=True)).session, most=20)) == 20
 
 

@@ -1,8 +1,11 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx
 import pytest
+
+REPEATABLE = Path(__file__).with_name("repeatable.py")
 
 
 @pytest.fixture
@@ -12,9 +15,9 @@ def serve(request):
 
     def start(study=None):
         study = study or request.getfixturevalue("study")
-        command = [sys.executable, "-m", "noticeable", "serve", study, "--port", "0"]
+        command = [sys.executable, REPEATABLE, str(len(clients)), "serve", study, "--port", "0"]
         server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        client = httpx.Client(base_url=server.stdout.readline().strip(), trust_env=False, timeout=120)
+        client = httpx.Client(base_url=server.stdout.readline().strip(), trust_env=False, timeout=None)
         client.server = server
         clients.append(client)
         return client

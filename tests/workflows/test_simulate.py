@@ -1,3 +1,5 @@
+from random import Random
+
 import pandas as pd
 import pytest
 from builders import read_export
@@ -51,7 +53,7 @@ def test_simulated_answers_are_marked_on_every_output(study, command):
 
 
 def test_simulated_answers_never_mix_with_a_persons(study, command):
-    with open_service(study) as service:
+    with open_service(study, rng=Random("a person")) as service:
         session = service.start_session(Arrival()).session
         waiting = service.upcoming(session).trials[0].trial
         nt.simulate(study, answers=5)

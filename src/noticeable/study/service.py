@@ -1,11 +1,11 @@
 """The trial service, which the browser and simulated observers both go through, for every protocol."""
 
-import random
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from random import Random, SystemRandom
 
 from noticeable.study import answers, catalogue, observers, readiness
 from noticeable.study.assignment import Assigner, Ending
@@ -57,10 +57,10 @@ class Picture:
 class Service:
     """Keeps nothing that matters in memory: it can be stopped at any moment, or run twice."""
 
-    def __init__(self, study: Study, *, rng: random.Random | None = None) -> None:
+    def __init__(self, study: Study, *, rng: Random | None = None) -> None:
         self.study = study
         self._database = study.database
-        self._rng = rng or random.SystemRandom()
+        self._rng = rng or SystemRandom()
         self._trials = Trials(study.database, self._rng)
         # Now, so that no observer waits for the sampler's first fit.
         self.reload()

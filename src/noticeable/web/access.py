@@ -1,6 +1,6 @@
 """Who may open the researcher's pages, and how fast sessions may be started."""
 
-import time
+from time import monotonic
 
 from fastapi import HTTPException, Request
 
@@ -60,11 +60,11 @@ class RateLimit:
     def __init__(self, per_minute: int) -> None:
         self._per_minute = per_minute
         self._counts: dict[str, int] = {}
-        self._since = time.monotonic()
+        self._since = monotonic()
 
     def count(self, request: Request) -> None:
-        if (elapsed := time.monotonic() - self._since) >= 60:
-            self._counts, self._since, elapsed = {}, time.monotonic(), 0
+        if (elapsed := monotonic() - self._since) >= 60:
+            self._counts, self._since, elapsed = {}, monotonic(), 0
         address = request.client.host if request.client else ""
         if is_loopback(address):
             # A proxy on this machine adds its client last. What comes before that is the client's own claim.
