@@ -1,15 +1,18 @@
 import hashlib
 import json
+import os
 import subprocess
 import sys
 
 import pandas as pd
 import pytest
 from builders import picture, save_picture
+from servers import dask_cluster
 
 import noticeable as nt
 from noticeable.corpus.pair_scores import Batch, File, Pair, Recipe, score_batch
 from noticeable.imaging.viewing import Viewing
+from noticeable.support.isolation import stop_idle
 from noticeable.workflows.score_manifest import score_manifest
 
 
@@ -25,6 +28,26 @@ def pool(tmp_path):
             rows.append((reference, f"step_{level}" if level else "original", level, path, score))
     table = pd.DataFrame(rows, columns=["reference", "condition", "level", "path", "expected"])
     return table.sample(frac=1, random_state=0)
+
+
+@pytest.fixture
+def crashes(tmp_path, monkeypatch):
+    """Python's own start-up hook makes the reading of one file a segfault, and of another a dead parent."""
+    (hooks := tmp_path / "hooks").mkdir()
+    (hooks / "sitecustomize.py").write_text(
+        "import os, resource, signal, sys\n"
+        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))\n"
+        "def hook(event, details):\n"
+        "    if event == 'open' and str(details[0]).endswith('007-2.png'):\n"
+        "        os.kill(os.getpid(), signal.SIGSEGV)\n"
+        "    if event == 'open' and str(details[0]).endswith('worker-killer.png'):\n"
+        "        os.kill(os.getppid(), signal.SIGKILL)\n"
+        "sys.addaudithook(hook)\n"
+    )
+    monkeypatch.syspath_prepend(hooks)
+    stop_idle()
+    yield {"PYTHONPATH": os.pathsep.join(sys.path)}
+    stop_idle()
 
 
 def encodes(pool):
@@ -82,6 +105,27 @@ def test_failed_pairs_have_their_causes_and_only_they_are_tried_again(pool, tmp_
     (tmp_path / "files/007-2.png").write_bytes(good)
     scored, _ = run(pool, tmp_path)
     assert (scored.failed, scored.resumed) == (11, 12)
+
+
+def test_a_pair_that_crashes_its_process_is_recorded_and_the_rest_go_on(pool, tmp_path, crashes):
+    scored, scores = run(pool, tmp_path)
+    failed = scores["error"].notna()
+    assert scored.failed == 1
+    assert "007-2.png: scoring it crashed (SIGSEGV)" in scores["error"][failed].item()
+    assert scores["ssimulacra2"][~failed].tolist() == encodes(pool)["expected"][~failed].tolist()
+
+
+def test_a_pair_that_kills_workers_is_recorded_and_the_rest_go_on(pool, tmp_path, crashes, monkeypatch):
+    monkeypatch.setattr("noticeable.workflows.score_manifest._CLUSTER_THREADS", 1)
+    (tmp_path / "files/NA-3.png").rename(tmp_path / "files/worker-killer.png")
+    pool = pool[pool["reference"] == "NA"].replace({"files/NA-3.png": "files/worker-killer.png"})
+    # One worker dies of the whole task and one of the pair alone.
+    settings = crashes | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}
+    with dask_cluster(tmp_path, workers=3, environment=settings) as cluster:
+        _, scores = run(pool, tmp_path, cluster=cluster.address)
+    failed = scores["level"] == 3
+    assert "brought down every worker" in scores["error"][failed].item()
+    assert scores["ssimulacra2"][~failed].tolist() == encodes(pool)["expected"][~failed].tolist()
 
 
 def test_a_killed_run_carries_on(pool, tmp_path):
@@ -176,7 +220,7 @@ def test_a_cluster_gives_the_same_table_though_a_worker_is_killed(https, cluster
 
 def test_a_worker_with_another_file_at_a_local_path_stops_the_run(pool, tmp_path):
     original, encode = File("files/NA-0.png", None), File("files/NA-1.png", None)
-    batch = Batch(tmp_path, original, [Pair(1, encode)], expected={encode: "another size and time"})
+    batch = Batch(tmp_path, original, [Pair(1, encode)], "run", expected={encode: "another size and time"})
     with pytest.raises(nt.InputError, match=r"NA-1\.png: a worker has no such file, or a different one"):
         score_batch(Recipe(("ssimulacra2",), Viewing(), None), batch)
 

@@ -24,6 +24,10 @@ def score_table(
     cluster: str | None,
     as_json: bool,
 ) -> None:
+    from noticeable.support.isolation import start_early
+
+    if cluster is None:
+        start_early("noticeable.corpus.pair_scores", "noticeable.metrics.compiled")
     from noticeable.tables.write import json_rows
     from noticeable.workflows.score_manifest import score_manifest
 

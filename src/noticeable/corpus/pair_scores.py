@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from functools import cache
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
@@ -15,6 +16,7 @@ from noticeable.metrics.metric import ImageScorer
 from noticeable.metrics.registry import get_metric
 from noticeable.support.errors import InputError
 from noticeable.support.fetch import DOWNLOADS_AT_ONCE, fetch, is_address, locate, shown, version_of
+from noticeable.support.isolation import CrashError, call_isolated
 from noticeable.support.parallel import run_tasks
 
 Value = TypeVar("Value")
@@ -54,6 +56,8 @@ class Batch:
     folder: Path
     original: File
     pairs: list[Pair]
+    # Only the tasks of one run share an original that was read.
+    run: str
     # For a cluster: the versions of the local files, as the machine that read the table sees them.
     expected: dict[File, str] = field(default_factory=dict)
 
@@ -84,28 +88,31 @@ def local_versions(batch: Batch) -> dict[File, str]:
 
 
 def score_batch(recipe: Recipe, batch: Batch) -> list[Outcome]:
-    """A pair that fails has its cause in its outcome, and spoils no other."""
+    """A pair that fails or crashes has its cause in its outcome, and spoils no other."""
     _check_same_files(batch)
     original = _attempt(_find, batch.original, batch.folder)
     if isinstance(original, InputError):
         return [Outcome(pair.row, error=f"the original: {original}") for pair in batch.pairs]
-    scorers = _Scorers(recipe, original, reuse=len(batch.pairs) > 1)
 
-    def get(pair: Pair) -> Outcome | tuple[Outcome, _Found, Path]:
+    def get(pair: Pair) -> Outcome | _Job:
         try:
             found = _find(pair.encode, batch.folder)
             versions = hashlib.sha256(f"{original.version} {found.version}".encode()).hexdigest()[:32]
             scores = pair.scores if versions == pair.versions else {}
             if all(recipe.label(metric) in scores for metric in recipe.metrics):
                 return Outcome(pair.row, versions, scores, reused=True)
-            return Outcome(pair.row, versions, scores), found, found.fetch()
+            return _Job(Outcome(pair.row, versions, scores), found, found.fetch())
         except InputError as error:
             return Outcome(pair.row, error=str(error))
 
     remote = any(is_address(pair.encode.path or "") for pair in batch.pairs)
-    # The downloads run ahead of the scoring.
-    arrivals = run_tasks(get, batch.pairs, threads=DOWNLOADS_AT_ONCE) if remote else map(get, batch.pairs)
-    return [one if isinstance(one, Outcome) else scorers.complete(*one) for one in arrivals]
+    got = list(run_tasks(get, batch.pairs, threads=DOWNLOADS_AT_ONCE) if remote else map(get, batch.pairs))
+    done = [one for one in got if isinstance(one, Outcome)]
+    if not (jobs := [one for one in got if isinstance(one, _Job)]):
+        return done
+    if isinstance(path := _attempt(original.fetch), InputError):
+        return done + [replace(job.so_far, error=f"the original: {path}") for job in jobs]
+    return done + _complete_isolated(_Original(recipe, original, path, batch.run), jobs)
 
 
 @dataclass(frozen=True)
@@ -136,21 +143,59 @@ def _check_same_files(batch: Batch) -> None:
             )
 
 
+@dataclass(frozen=True)
+class _Original:
+    recipe: Recipe
+    file: _Found
+    path: Path
+    run: str
+
+
+@dataclass(frozen=True)
+class _Job:
+    so_far: Outcome
+    encode: _Found
+    path: Path
+
+
+def _complete_isolated(original: _Original, jobs: list[_Job]) -> list[Outcome]:
+    with suppress(CrashError):
+        return call_isolated(partial(_complete, original, jobs))
+    # One at a time, which finds the pair at fault, and gives the victim of another's memory a second try.
+    outcomes = []
+    for job in jobs:
+        try:
+            outcomes += call_isolated(partial(_complete, original, [job]))
+        except CrashError as crash:
+            cause = "lack of memory" if str(crash) == "SIGKILL" else "damage to it or its original"
+            error = f"{shown(job.encode.location)}: scoring it crashed ({crash}), most likely from {cause}."
+            outcomes.append(replace(job.so_far, error=error))
+    return outcomes
+
+
+def _complete(original: _Original, jobs: list[_Job]) -> list[Outcome]:
+    scorers = _scorers_of(original)
+    return [scorers.complete(job, more=len(jobs) > 1) for job in jobs]
+
+
 class _Scorers:
     """The original is read, and its share of each metric done, when the first encode needs it."""
 
-    def __init__(self, recipe: Recipe, original: _Found, *, reuse: bool) -> None:
-        self._recipe, self._original, self._reuse = recipe, original, reuse
-        self._image: Image | InputError | None = None
+    def __init__(self, original: _Original) -> None:
+        self._recipe, self._reuse = original.recipe, False
         self._by_metric: dict[str, ImageScorer | InputError] = {}
+        self._original = original
+        self._image: Image | InputError | None = None
 
-    def complete(self, partial: Outcome, encode: _Found, path: Path) -> Outcome:
-        scores, errors = dict(partial.scores), []
+    def complete(self, job: _Job, *, more: bool) -> Outcome:
+        if more and not self._reuse:
+            self._reuse, self._by_metric = True, {}
+        scores, errors = dict(job.so_far.scores), []
         if self._image is None:
-            self._image = _attempt(lambda: self._read(self._original, self._original.fetch(), None))
+            self._image = _attempt(self._read, self._original.file, self._original.path, None)
         if isinstance(self._image, InputError):
             errors.append(f"the original: {self._image}")
-        elif isinstance(image := _attempt(self._read, encode, path, self._image), InputError):
+        elif isinstance(image := _attempt(self._read, job.encode, job.path, self._image), InputError):
             errors.append(str(image))
         else:
             for metric in self._recipe.metrics:
@@ -159,7 +204,7 @@ class _Scorers:
                         errors.append(str(value))
                     else:
                         scores[label] = value
-        return Outcome(partial.row, partial.versions, scores, " ".join(dict.fromkeys(errors)) or None)
+        return replace(job.so_far, scores=scores, error=" ".join(dict.fromkeys(errors)) or None)
 
     def _score(self, name: str, original: Image, encode: Image) -> float | InputError:
         if name not in self._by_metric:
@@ -176,6 +221,10 @@ class _Scorers:
             return read_image(path, luminance_scale=self._recipe.luminance_scale, like=like)
         except InputError as error:
             raise InputError(str(error).replace(str(path), shown(file.location))) from None
+
+
+# The next task is often of the same original.
+_scorers_of = lru_cache(maxsize=1)(_Scorers)
 
 
 def _attempt(work: Callable[..., Value], *arguments: object) -> Value | InputError:

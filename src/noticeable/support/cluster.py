@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from importlib import metadata
 from typing import Any, Protocol
@@ -17,6 +17,9 @@ CONNECT_SECONDS = 10.0
 FIRST_WORKER_SECONDS = 30.0
 # Long enough for a cloud to replace machines that it took back.
 NEXT_WORKER_SECONDS = 600.0
+BROUGHT_DOWN = "brought down every worker that tried it, most likely for lack of memory"
+
+OnFatal = Callable[[Any], None] | None
 
 _log = logging.getLogger(__name__)
 
@@ -27,17 +30,20 @@ class TaskRunner(Protocol):
 
 
 @contextmanager
-def task_runner(cluster: str | None, *, threads: int | None = None) -> Iterator[TaskRunner]:
+def task_runner(
+    cluster: str | None, *, threads: int | None = None, on_fatal: OnFatal = None
+) -> Iterator[TaskRunner]:
     """Run on `threads` of this process, or with the address of a Dask scheduler, on its workers.
 
     There, tasks, items and results are pickled, and the task of a worker that is lost runs again.
+    An item that keeps killing workers is handed to `on_fatal`, or else ends the run.
     """
     if cluster is None:
         yield partial(run_tasks, threads=threads)
         return
     CLUSTER.require("--cluster")
     with _connect(cluster) as client:
-        yield _Cluster(client, cluster).run
+        yield _Cluster(client, cluster, on_fatal).run
 
 
 def _connect(address: str) -> Any:
@@ -57,8 +63,8 @@ def _connect(address: str) -> Any:
 
 
 class _Cluster:
-    def __init__(self, client: Any, address: str) -> None:
-        self._client = client
+    def __init__(self, client: Any, address: str, on_fatal: OnFatal) -> None:
+        self._client, self._on_fatal = client, on_fatal
         self._name = f"--cluster {address}"
         self._threads = self._wait_for_threads(FIRST_WORKER_SECONDS)
         self._counted = time.monotonic()
@@ -79,12 +85,18 @@ class _Cluster:
         from distributed.comm.core import CommClosedError
 
         executor = self._client.get_executor(pure=False)
+        checked = partial(_on_worker, _version(), task)
         try:
-            yield from stream_tasks(executor, partial(_on_worker, _version(), task), items, self._recount)
+            with closing(stream_tasks(executor, checked, items, self._recount)) as finished:
+                for item, future in finished:
+                    if self._on_fatal and isinstance(future.exception(), KilledWorker):
+                        self._on_fatal(item)
+                    else:
+                        yield future.result()
         except KilledWorker:
             raise InputError(
-                f"{self._name}: one task brought down every worker that tried it, most likely for lack of "
-                "memory. Give the workers more memory or fewer threads, and run the command again."
+                f"{self._name}: one task {BROUGHT_DOWN}. "
+                "Give the workers more memory or fewer threads, and run the command again."
             ) from None
         except (CancelledError, CommClosedError):
             raise self._lost() from None

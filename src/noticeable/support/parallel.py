@@ -1,8 +1,9 @@
 """Running tasks on all cores. Threads suffice: the codecs and kernels release the GIL."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from itertools import islice
 from typing import TypeVar
 
@@ -34,7 +35,8 @@ def run_tasks(
     """
     count = threads or available_cores()
     with ThreadPoolExecutor(count) as pool:
-        yield from stream_tasks(pool, task, items, lambda: count)
+        with closing(stream_tasks(pool, task, items, lambda: count)) as finished:
+            yield from (future.result() for _, future in finished)
 
 
 def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
@@ -48,23 +50,24 @@ def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
 
 def stream_tasks(
     executor: Executor, task: Callable[[Item], Result], items: Iterable[Item], threads: Callable[[], int]
-) -> Iterator[Result]:
-    """Take only enough `items` to keep the threads busy, so that memory stays flat.
+) -> Generator[tuple[Item, Future[Result]]]:
+    """Yield each item with its finished task. Closing it cancels what has not started.
 
+    It takes only enough `items` to keep the threads busy, so that memory stays flat.
     `threads` is asked again and again, since a cluster grows and shrinks.
     """
     waiting = iter(items)
-    running: set[Future[Result]] = set()
+    running: dict[Future[Result], Item] = {}
     try:
         while True:
             room = max(0, 3 * threads() - len(running))
-            running.update(executor.submit(task, item) for item in islice(waiting, room))
+            running.update((executor.submit(task, item), item) for item in islice(waiting, room))
             if not running:
                 return
-            finished, running = wait(running, _RECOUNT_SECONDS, FIRST_COMPLETED)
+            finished = wait(running, _RECOUNT_SECONDS, FIRST_COMPLETED).done
             # A failure comes last, so that the work which finished beside it is not lost.
             for future in sorted(finished, key=lambda one: one.cancelled() or one.exception() is not None):
-                yield future.result()
+                yield running.pop(future), future
     finally:
         for future in running:
             future.cancel()

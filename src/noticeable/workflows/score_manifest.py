@@ -1,6 +1,8 @@
 """Scoring every pair of a table, on this machine or on a cluster."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import secrets
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -10,10 +12,18 @@ from typing import Any
 import pandas as pd
 
 from noticeable.corpus.journal import Journal, open_journal
-from noticeable.corpus.pair_scores import Batch, File, Recipe, first_readable, local_versions, score_batch
+from noticeable.corpus.pair_scores import (
+    Batch,
+    File,
+    Outcome,
+    Recipe,
+    first_readable,
+    local_versions,
+    score_batch,
+)
 from noticeable.imaging.viewing import DEFAULT_VIEWING, Viewing
 from noticeable.metrics.registry import ALL, get_metric, select_metrics
-from noticeable.support.cluster import task_runner
+from noticeable.support.cluster import BROUGHT_DOWN, task_runner
 from noticeable.support.errors import InputError
 from noticeable.support.fetch import relocate, shown
 from noticeable.support.parallel import available_cores
@@ -75,9 +85,10 @@ def score_manifest(
             names = tuple(metric.name for metric in chosen)
         recipe = Recipe(names, viewing, luminance_scale)
         batches = _batches(journal, recipe, folder_of(manifest), elsewhere=cluster is not None)
-        # While one task waits for its first download, another has the core.
-        with task_runner(cluster, threads=available_cores() * (1 + journal.remote)) as run:
-            for outcomes in run(partial(score_batch, recipe), batches):
+        # While one task waits for its downloads, another has the core.
+        threads = available_cores() * (1 + journal.remote)
+        with closing(_outcomes(recipe, batches, cluster, threads)) as finished:
+            for outcomes in finished:
                 journal.record(outcomes)
                 for outcome in outcomes:
                     scored.pairs += 1
@@ -116,12 +127,29 @@ def _batches(journal: Journal, recipe: Recipe, folder: Path, *, elsewhere: bool)
     slow = any(get_metric(name).models_viewing for name in recipe.metrics)
     most = _PAIRS_A_SLOW_TASK if slow else _PAIRS_A_TASK
     threads, left = _CLUSTER_THREADS if elsewhere else available_cores(), journal.pairs
+    run = secrets.token_hex(8)
     for original, pairs in journal.by_original():
         # Tasks shrink towards the end, so that the threads finish together.
         while some := list(islice(pairs, max(1, min(most, left // threads)))):
             left -= len(some)
-            batch = Batch(folder, original, some)
+            batch = Batch(folder, original, some, run)
             yield replace(batch, expected=local_versions(batch)) if elsewhere else batch
+
+
+def _outcomes(
+    recipe: Recipe, batches: Iterable[Batch], cluster: str | None, threads: int
+) -> Generator[list[Outcome]]:
+    task = partial(score_batch, recipe)
+    # Where lack of memory ends a whole container, a pair can bring down a cluster's workers after all.
+    fatal: list[Batch] = []
+    with task_runner(cluster, threads=threads, on_fatal=fatal.append) as run:
+        yield from run(task, batches)
+        singles = [replace(batch, pairs=[pair]) for batch in fatal for pair in batch.pairs]
+        fatal.clear()
+        for single in singles:
+            # In turn, since Dask blames every task that a dying worker holds.
+            yield from run(task, [single])
+    yield [Outcome(single.pairs[0].row, error=f"it {BROUGHT_DOWN}.") for single in fatal]
 
 
 def _results(
