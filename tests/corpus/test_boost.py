@@ -8,11 +8,10 @@ import noticeable as nt
 from noticeable.corpus.boost import boost, boost_reference
 from noticeable.corpus.crop import cut_reference
 from noticeable.corpus.flash import FlashCheck
-from noticeable.corpus.frames import ImageSettings
+from noticeable.corpus.frames import ImageSettings, frame_of
 from noticeable.imaging.codecs import CODECS
 from noticeable.imaging.image import REC2100_PQ, Image
 from noticeable.imaging.transfer import nits_to_pq
-from noticeable.imaging.write import encode_png
 from noticeable.workflows.serve import open_service
 
 ROWS, COLUMNS = np.indices((256, 400))
@@ -89,8 +88,8 @@ def test_ordinary_images_at_jpeg_20_pass(data):
     for path in (paths := sorted((data / "images").glob("*/*.png"))):
         original = cut_reference(path, ImageSettings()).image
         encode = CODECS["jpeg"].decode(CODECS["jpeg"].encode(original, 20), original)
-        pngs = {"original": encode_png(original), "jpeg": encode_png(encode)}
-        failed += [path.name] * len(boost_reference(pngs, zoom=2, amplification=2).flashing)
+        frames = {"original": frame_of(original), "jpeg": frame_of(encode)}
+        failed += [path.name] * len(boost_reference(frames, zoom=2, amplification=2).flashing)
     assert len(paths) == 29
     assert len(failed) <= 1, failed
 

@@ -134,6 +134,20 @@ def test_answers_are_never_orphaned_or_relabelled(source, study):
         nt.write_report(study)
 
 
+def test_a_second_run_at_the_same_time_is_refused_and_changes_nothing(images, study, tmp_path, command):
+    refusals = []
+
+    def intrude(stage, done, total):
+        if (stage, done) == ("Encoding", 1):
+            refusals.append(command("prepare", images, tmp_path / "new", "--crop", "32x32"))
+
+    nt.prepare(images, tmp_path / "new", on_progress=intrude)
+    ((code, _, err),) = refusals
+    assert code == 2
+    assert "another `noticeable prepare` is at work" in err
+    assert conditions_of(tmp_path / "new").equals(conditions_of(study))
+
+
 def test_a_study_inside_its_source_is_not_read_as_images(source):
     for _ in range(2):
         assert len(nt.prepare(source, source / "study", levels=("quality", [50])).table) == 4

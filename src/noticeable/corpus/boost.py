@@ -10,7 +10,6 @@ from noticeable.corpus.crop import busiest_window, detail
 from noticeable.corpus.flash import FlashCheck
 from noticeable.corpus.frames import Frame, frame_of
 from noticeable.imaging.image import Image
-from noticeable.imaging.read import decode_image
 from noticeable.imaging.samples import quantise, to_unit
 from noticeable.tables.names import ORIGINAL
 
@@ -24,14 +23,14 @@ class Boosted:
     """The conditions whose flicker would exceed the flash thresholds."""
 
 
-def boost_reference(pngs: Mapping[str, bytes], *, zoom: int, amplification: float) -> Boosted:
-    """`pngs` has a frame for each condition, the original included."""
-    original = decode_image(pngs[ORIGINAL])
+def boost_reference(plain: Mapping[str, Frame], *, zoom: int, amplification: float) -> Boosted:
+    """`plain` has a frame for each condition, the original included."""
+    original = plain[ORIGINAL].image()
     window = busiest_window(detail(original), original.width // zoom, original.height // zoom)
     boosted_original = boost(original, original, window, zoom, amplification)
     frames, check = {ORIGINAL: frame_of(boosted_original)}, FlashCheck(boosted_original)
-    for condition in sorted(pngs.keys() - {ORIGINAL}):
-        image = boost(original, decode_image(pngs[condition]), window, zoom, amplification)
+    for condition in sorted(plain.keys() - {ORIGINAL}):
+        image = boost(original, plain[condition].image(), window, zoom, amplification)
         frames[condition] = frame_of(image)
         check.add(condition, image)
     return Boosted(frames, boosted_original.width, boosted_original.height, check.failing())

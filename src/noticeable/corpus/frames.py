@@ -1,8 +1,8 @@
 """The pixels that a study shows and scores, and their lossless files."""
 
 import hashlib
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -11,6 +11,7 @@ from noticeable.imaging import transfer
 from noticeable.imaging.convert import flatten, to_colour, to_srgb8
 from noticeable.imaging.image import REC2100_PQ, Image
 from noticeable.imaging.limits import SHORTEST_SIDE
+from noticeable.imaging.read import decode_image
 from noticeable.imaging.samples import at_depth
 from noticeable.imaging.write import encode_png
 from noticeable.support.errors import InputError
@@ -51,6 +52,18 @@ class Frame:
 
     stimulus: str
     png: bytes
+    held: Image | None = field(default=None, compare=False, repr=False)
+    """The PNG's pixels, where they were at hand and will be wanted again."""
+
+    def image(self) -> Image:
+        return self.held or decode_image(self.png)
+
+    def holding(self, image: Image) -> Self:
+        return replace(self, held=image)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, bytes]]:
+        """Only the PNG goes to another machine."""
+        return type(self), (self.stimulus, self.png)
 
 
 def frame_of(shown: Image) -> Frame:

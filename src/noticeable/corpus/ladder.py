@@ -13,7 +13,6 @@ from noticeable.corpus.guess import LOG_SIZE, Guesser
 from noticeable.corpus.search import SettingSearch
 from noticeable.imaging.codecs import Codec
 from noticeable.imaging.image import Image
-from noticeable.imaging.read import decode_image
 from noticeable.imaging.viewing import Viewing
 from noticeable.metrics.registry import METRICS, get_metric
 from noticeable.support.errors import unknown_name
@@ -74,7 +73,7 @@ class Rung:
 class Ladder:
     """A ladder to be made. It holds all that this takes, so any machine can do it."""
 
-    original_png: bytes
+    original: Frame
     codec: Codec
     by: str
     targets: list[float]
@@ -82,7 +81,7 @@ class Ladder:
     viewing: Viewing
 
     def encode(self) -> list[Rung]:
-        original = decode_image(self.original_png)
+        original = self.original.image()
 
         @cache
         def encoded(quality: int) -> bytes:
@@ -95,7 +94,8 @@ class Ladder:
         rungs = []
         for level, target in enumerate(self.targets, start=1):
             quality = quality_for(target)
-            frame = frame_of(decoded(quality))
+            shown = decoded(quality)
+            frame = frame_of(shown).holding(shown)
             rungs.append(Rung(level, target, quality, len(encoded(quality)), frame, self.codec.describe()))
         return rungs
 

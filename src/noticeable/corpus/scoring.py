@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import groupby
 
-from noticeable.imaging.read import decode_image
+from noticeable.corpus.frames import Frame
 from noticeable.imaging.viewing import Viewing
 from noticeable.metrics.registry import get_metric
 from noticeable.metrics.signals import to_signal
@@ -12,10 +12,10 @@ from noticeable.tables.names import ORIGINAL
 
 
 def score_frames(
-    pngs: Mapping[str, bytes], *, metrics: Sequence[str], viewing: Viewing
+    frames: Mapping[str, Frame], *, metrics: Sequence[str], viewing: Viewing
 ) -> dict[tuple[str, str], float]:
-    """The scores by condition and metric. `pngs` has a frame for each condition, the original included."""
-    images = {condition: decode_image(png) for condition, png in pngs.items()}
+    """The scores by condition and metric. `frames` has one for each condition, the original included."""
+    images = {condition: frame.image() for condition, frame in frames.items()}
     scores: dict[tuple[str, str], float] = {}
     # One metric at a time, since each keeps its own share of the original.
     for route, group in groupby(map(get_metric, metrics), key=lambda metric: metric.route):

@@ -34,7 +34,11 @@ def quantise(samples: Samples, bits: int) -> Samples:
         return contiguous(samples)
     codes = np.empty(samples.shape, np.uint8 if bits == 8 else np.uint16)
     for rows in strips(samples):
-        codes[rows] = np.rint(np.clip(to_unit(samples[rows]), 0, 1) * white)
+        if samples.dtype == np.uint16 and bits == 8:
+            # The same in whole numbers, and much quicker: every decoded JPEG XL passes here.
+            codes[rows] = (np.minimum(samples[rows], 65535 - 128) + 128) // 257
+        else:
+            codes[rows] = np.rint(np.clip(to_unit(samples[rows]), 0, 1) * white)
     return codes
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -101,6 +102,7 @@ def power_transfer(gamma: float) -> Transfer | Curve:
     return Transfer.LINEAR if gamma == 1 else Power(gamma)
 
 
+@lru_cache
 def from_gamut(gamut: Gamut, transfer: Transfer | Curve) -> Meaning:
     to_xyz = gamut.to_icc_xyz()
     primaries = name_primaries(to_xyz)

@@ -5,16 +5,20 @@ workers need no disk in common.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
-from noticeable.corpus.boost import boost_reference
-from noticeable.corpus.ladder import Ladder
+import numpy as np
+
+from noticeable.corpus.frames import Frame
+from noticeable.corpus.ladder import Ladder, Rung
 from noticeable.corpus.scoring import score_frames
 from noticeable.metrics.registry import get_metric
 from noticeable.study import catalogue, readiness
-from noticeable.study.catalogue import Encode
+from noticeable.study.catalogue import Encode, Original
 from noticeable.study.folder import Study
 from noticeable.support.cluster import TaskRunner
 from noticeable.support.errors import InputError
@@ -24,55 +28,89 @@ from noticeable.tables.names import condition_name
 Result = TypeVar("Result")
 # The reference, any other label, and the work.
 Task = tuple[str, Any, Callable[[], Result]]
+# A reference, and its frames by condition.
+Framed = tuple[str, dict[str, Frame]]
+
+_LARGEST_RECYCLED_BYTES = 31 << 20
 
 
 def make_missing(study: Study, run: TaskRunner, on_progress: OnProgress) -> None:
-    _encode(study, run, on_progress)
-    _boost(study, run, on_progress)
-    add_scores(study, readiness.unscored(study), run, on_progress)
-
-
-def _encode(study: Study, run: TaskRunner, on_progress: OnProgress) -> None:
-    settings, encoded = study.settings, catalogue.encoded_references(study)
+    """A new reference is scored while its pixels are in memory, and the encoders go on with the next."""
+    unscored, encoded = readiness.unscored(study), catalogue.encoded_references(study)
     waiting = {name: one for name, one in catalogue.originals(study).items() if name not in encoded}
-    known = settings.codecs(study.folder.resolve())
-    codecs = [known[name] for name in settings.levels.codecs]
+    wanted = unscored | dict.fromkeys(waiting, study.settings.computed_metrics)
+    with closing(_encode(study, waiting, run, on_progress)) as new:
+        _score(study, chain(_stored(study, unscored), new), wanted, run, on_progress)
+    _boost(study, run, on_progress)
 
-    def tasks() -> Iterator[Task[Any]]:
+
+def add_scores(
+    study: Study, wanted: Mapping[str, Sequence[str]], run: TaskRunner, on_progress: OnProgress
+) -> None:
+    """Score stored references, each by its `wanted` metrics."""
+    _score(study, _stored(study, wanted), wanted, run, on_progress)
+
+
+def remove_unused_frames(study: Study, candidates: Collection[str]) -> None:
+    for unused in set(candidates) - catalogue.stimuli(study):
+        study.stimulus_file(unused).unlink(missing_ok=True)
+
+
+def _encode(
+    study: Study, waiting: Mapping[str, Original], run: TaskRunner, on_progress: OnProgress
+) -> Generator[Framed, None, None]:
+    """Gives each reference once it is stored."""
+    settings, known = study.settings, study.settings.codecs(study.folder.resolve())
+    codecs = [known[name] for name in settings.levels.codecs]
+    in_memory: dict[str, dict[str, Frame]] = {}
+    # Once glibc has freed a block this large, it keeps twice as much at hand. Otherwise libjxl would spend
+    # a twentieth of its time on fetching the same memory from the system again.
+    np.empty(_LARGEST_RECYCLED_BYTES, np.uint8)
+
+    def tasks() -> Iterator[Task[list[Rung]]]:
         for reference, original in waiting.items():
-            png = study.stimulus_file(original.stimulus).read_bytes()
+            frame = study.frame(original.stimulus).holding(study.read_stimulus(original.stimulus))
+            in_memory[reference] = {frame.stimulus: frame}
             for codec in codecs:
                 targets, viewing = settings.levels.targets(codec, reference), settings.viewing.described()
-                ladder = Ladder(png, codec, settings.levels.by, targets, settings.images, viewing)
+                ladder = Ladder(frame, codec, settings.levels.by, targets, settings.images, viewing)
                 yield reference, codec.name, ladder.encode
 
     finished: defaultdict[str, dict[str, list[Encode]]] = defaultdict(dict)
     for done, (reference, name, rungs) in enumerate(run(_perform, tasks()), start=1):
         original = waiting[reference]
-        finished[reference][name] = [
-            Encode(
-                condition=condition_name(name, rung.level),
-                stimulus=study.store(rung.frame),
-                codec=name,
-                level=rung.level,
-                target=rung.target,
-                setting=rung.quality,
-                bytes=rung.size,
-                bpp=8 * rung.size / (original.width * original.height),
-                encoder=rung.encoder,
-            )
-            for rung in rungs
-        ]
+        finished[reference][name] = [_store_rung(study, original, name, rung) for rung in rungs]
+        in_memory[reference] |= {rung.frame.stimulus: rung.frame for rung in rungs}
         if len(finished[reference]) == len(codecs):
-            ladders = finished.pop(reference)
+            ladders, frames = finished.pop(reference), in_memory.pop(reference)
             catalogue.add_encodes(study, original, [one for codec in codecs for one in ladders[codec.name]])
+            yield reference, _frames(study, reference, frames.__getitem__)
         on_progress("Encoding", done, len(waiting) * len(codecs))
 
 
+def _store_rung(study: Study, original: Original, codec: str, rung: Rung) -> Encode:
+    return Encode(
+        condition=condition_name(codec, rung.level),
+        stimulus=study.store(rung.frame),
+        codec=codec,
+        level=rung.level,
+        target=rung.target,
+        setting=rung.quality,
+        bytes=rung.size,
+        bpp=8 * rung.size / (original.width * original.height),
+        encoder=rung.encoder,
+    )
+
+
 def _boost(study: Study, run: TaskRunner, on_progress: OnProgress) -> None:
-    waiting, aic3 = sorted(readiness.unboosted(study)), study.settings.aic3
+    if not (waiting := sorted(readiness.unboosted(study))):
+        return
+    # Only AIC-3 waits for SciPy's filters.
+    from noticeable.corpus.boost import boost_reference
+
+    aic3 = study.settings.aic3
     boost = partial(boost_reference, zoom=aic3.zoom, amplification=aic3.amplification)
-    tasks = ((reference, None, partial(boost, _frames(study, reference))) for reference in waiting)
+    tasks = ((reference, None, partial(boost, frames)) for reference, frames in _stored(study, waiting))
     for done, (reference, _, boosted) in enumerate(run(_perform, tasks), start=1):
         stored = {condition: study.store(frame) for condition, frame in boosted.frames.items()}
         with study.database.transaction():
@@ -83,32 +121,41 @@ def _boost(study: Study, run: TaskRunner, on_progress: OnProgress) -> None:
         on_progress("Boosting", done, len(waiting))
 
 
-def add_scores(
-    study: Study, wanted: Mapping[str, Sequence[str]], run: TaskRunner, on_progress: OnProgress
+def _score(
+    study: Study,
+    references: Iterable[Framed],
+    wanted: Mapping[str, Sequence[str]],
+    run: TaskRunner,
+    on_progress: OnProgress,
 ) -> None:
-    """Score the very files that the server sends, by the `wanted` metrics of each reference."""
-    parts = [
-        (reference, [name for name in metrics if get_metric(name).route == route])
-        for reference, metrics in wanted.items()
-        for route in dict.fromkeys(get_metric(name).route for name in metrics)
-    ]
+    """A task for each route of each reference, on the very pixels that the server sends."""
+    parts = {reference: _by_route(metrics) for reference, metrics in wanted.items()}
+    total = sum(map(len, parts.values()))
     score = partial(score_frames, viewing=study.settings.viewing.described())
-    tasks = ((name, None, partial(score, _frames(study, name), metrics=metrics)) for name, metrics in parts)
+    tasks = (
+        (reference, None, partial(score, frames, metrics=metrics))
+        for reference, frames in references
+        for metrics in parts[reference]
+    )
     for done, (reference, _, scores) in enumerate(run(_perform, tasks), start=1):
         catalogue.add_scores(study, reference, scores)
-        on_progress("Scoring", done, len(parts))
+        on_progress("Scoring", done, total)
 
 
-def remove_unused_frames(study: Study, candidates: Collection[str]) -> None:
-    for unused in set(candidates) - catalogue.stimuli(study):
-        study.stimulus_file(unused).unlink(missing_ok=True)
+def _by_route(metrics: Sequence[str]) -> list[list[str]]:
+    routes = dict.fromkeys(get_metric(name).route for name in metrics)
+    return [[name for name in metrics if get_metric(name).route == route] for route in routes]
 
 
-def _frames(study: Study, reference: str) -> dict[str, bytes]:
+def _stored(study: Study, references: Iterable[str]) -> Iterator[Framed]:
+    return ((reference, _frames(study, reference, study.frame)) for reference in references)
+
+
+def _frames(study: Study, reference: str, find: Callable[[str], Frame]) -> dict[str, Frame]:
     rows = study.database.rows(
         "SELECT condition, stimulus FROM conditions WHERE reference = ? AND same_as IS NULL", reference
     )
-    return {condition: study.stimulus_file(stimulus).read_bytes() for condition, stimulus in rows}
+    return {condition: find(stimulus) for condition, stimulus in rows}
 
 
 def _perform(task: Task[Result]) -> tuple[str, Any, Result]:

@@ -1,5 +1,8 @@
 """The study folder. Every path in it is relative, so it can be moved or zipped."""
 
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -16,6 +19,7 @@ from noticeable.support.errors import InputError
 
 SETTINGS_FILE = "study.toml"
 DATABASE_FILE = "study.db"
+LOCK_FILE = ".preparing"
 
 
 def is_study(folder: Path) -> bool:
@@ -24,6 +28,21 @@ def is_study(folder: Path) -> bool:
 
 def stimulus_path(stimulus: str) -> str:
     return f"stimuli/{stimulus}.png"
+
+
+@contextmanager
+def preparing(folder: Path) -> Iterator[None]:
+    """One at a time. SQLite's lock on an empty file works on every system, and ends with its process."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / LOCK_FILE).touch()
+    with closing(sqlite3.connect(folder / LOCK_FILE, timeout=0)) as lock:
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
+        except sqlite3.OperationalError:
+            raise InputError(
+                f"{folder}: another `noticeable prepare` is at work on this study. Let it finish, or stop it."
+            ) from None
+        yield
 
 
 class Study:
@@ -70,6 +89,9 @@ class Study:
         if not (file := self.stimulus_file(frame.stimulus)).exists():
             write_atomically(file, frame.png)
         return frame.stimulus
+
+    def frame(self, stimulus: str) -> Frame:
+        return Frame(stimulus, self.stimulus_file(stimulus).read_bytes())
 
     def read_stimulus(self, stimulus: str) -> Image:
         return read_image(self.stimulus_file(stimulus))

@@ -3,33 +3,26 @@
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from noticeable.corpus.folder import Source, find_sources
-from noticeable.corpus.ready_made import fetch_row
 from noticeable.corpus.review import review_ladders
-from noticeable.imaging.formats import SIGNATURE_BYTES, format_of
-from noticeable.imaging.image import Image
-from noticeable.imaging.read import read_image
 from noticeable.imaging.viewing import Viewing
 from noticeable.metrics.registry import METRICS, select_metrics
 from noticeable.study import catalogue, readiness
 from noticeable.study.designs import lay_designs
 from noticeable.study.encoding import make_missing, remove_unused_frames
-from noticeable.study.folder import SETTINGS_FILE, Study, is_study
-from noticeable.study.intake import take_in
-from noticeable.study.manifest_intake import take_in_manifest, take_in_scores
+from noticeable.study.folder import SETTINGS_FILE, Study, is_study, preparing
 from noticeable.study.protocols.staircase import FEWEST_LEVELS, ladders_of
 from noticeable.study.settings.file import write_settings
 from noticeable.support.cluster import task_runner
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.support.progress import OnProgress, ignore_progress
-from noticeable.tables.manifest import read_manifest
 from noticeable.tables.names import ORIGINAL
-from noticeable.workflows.prepare_settings import Options, prevailing_range, settings_for, stored_values
+from noticeable.workflows.directions import written_directions
+from noticeable.workflows.prepare_settings import Options, settings_for, stored_values
+from noticeable.workflows.prepare_sources import Corpus, ImageFolder, Manifest
 
 
 @dataclass(frozen=True)
@@ -63,46 +56,32 @@ def prepare(
     those. `levels`, such as `("bpp", [2, 1, 0.5])`, applies to every codec.
     """
     source, folder = Path(source), Path(study)
-    options = Options(protocol, mode, metrics, factors or {}, crop, levels, viewing, luminance_scale)
-    rows = scores = None
-    sources, notes = ([], []) if source.is_file() else _find_images(source)
-    stored = stored_values(folder, title=source.stem if source.is_file() else source.resolve().name)
-    if source.is_file():
-        _refuse_an_image(source)
-        declared = [*stored.get("supplied", ()), *(name for name, way in options.named.items() if way)]
-        maybe = [name for name in (*options.named, *METRICS) if name not in declared]
-        rows, scores = read_manifest(source, required=declared, optional=maybe, columns=columns or {})
-        originals = rows.loc[rows["condition"] == ORIGINAL, ["path", "sha256"]].to_numpy()
-        readers = [partial(_read_listed, *row) for row in originals]
-    else:
-        readers = [partial(read_image, one.path) for one in sources]
-    find_range, score_columns = (
-        partial(prevailing_range, readers),
-        None if scores is None else [*scores.columns],
+    named, stored = written_directions(metrics, "--metric"), stored_values(folder)
+    corpus: Corpus = (
+        Manifest(source, supplied=stored.get("supplied", ()), named=named, columns=columns or {})
+        if source.is_file()
+        else ImageFolder(source)
     )
-    settings = settings_for(folder, stored, options, find_range=find_range, score_columns=score_columns)
+    options = Options(protocol, mode, named, factors or {}, crop, levels, viewing, luminance_scale)
+    settings = settings_for(folder, stored, options, corpus)
 
-    with task_runner(cluster) as run:
+    with task_runner(cluster) as run, preparing(folder):
         if not is_study(folder):
             write_settings(folder / SETTINGS_FILE, settings)
         with Study(folder, settings) as opened:
             _refuse_relabelling(opened)
             write_settings(folder / SETTINGS_FILE, settings)
             frames_before = catalogue.stimuli(opened)
-            notes += (
-                take_in(opened, sources, on_progress)
-                if rows is None
-                else take_in_manifest(opened, rows, on_progress)
-            )
+            notes = corpus.take_in(opened, on_progress)
             _fit_settings_to_images(opened)
             make_missing(opened, run, on_progress)
-            if rows is not None and scores is not None:
-                notes += take_in_scores(opened, rows, scores, run, on_progress)
+            notes += corpus.take_in_scores(opened, run, on_progress)
             remove_unused_frames(opened, frames_before)
             readiness.require_prepared(opened)
             lay_designs(opened)
             conditions = catalogue.conditions_table(opened, duplicates=True)
-            notes += _remarks(opened, conditions, is_new="levels" not in stored and rows is None)
+            chose_codecs = "levels" not in stored and isinstance(corpus, ImageFolder)
+            notes += _remarks(opened, conditions, chose_codecs=chose_codecs)
     encodes = conditions[conditions["condition"] != ORIGINAL]
     return Prepared(review_ladders(encodes, levels_by=settings.levels.by), notes)
 
@@ -115,38 +94,6 @@ def prepare_samples(study: str | Path, *, on_progress: OnProgress = ignore_progr
         samples = Path(scratch, "Built-in samples")
         draw_samples(samples)
         return prepare(samples, study, on_progress=on_progress)
-
-
-def _find_images(source: Path) -> tuple[list[Source], list[str]]:
-    if not source.is_dir():
-        raise InputError(
-            f"{source}: no such folder or file. Give a folder of images, with a sub-folder per category, "
-            "or a manifest."
-        )
-    if is_study(source):
-        raise InputError(
-            f"{source}: a study, not a folder of images. Open it with `noticeable serve {source}`."
-        )
-    notes: list[str] = []
-    sources = find_sources(
-        source,
-        leave_out=is_study,
-        on_error=lambda error: notes.append(f"Skipped {error.filename}: {error.strerror}."),
-    )
-    if not sources:
-        raise InputError(f"{source}: holds no images. Put some in it, with a sub-folder per category.")
-    return sources, notes
-
-
-def _refuse_an_image(source: Path) -> None:
-    with source.open("rb") as file:
-        head = file.read(SIGNATURE_BYTES)
-    if format_of(head):
-        raise InputError(f"{source}: a single image. Give a folder of images, or a manifest.")
-
-
-def _read_listed(path: str, sha256: object) -> Image:
-    return read_image(fetch_row(path, sha256))
 
 
 def _refuse_relabelling(study: Study) -> None:
@@ -182,9 +129,9 @@ def _fit_settings_to_images(study: Study) -> None:
     write_settings(file, study.settings)
 
 
-def _remarks(study: Study, conditions: pd.DataFrame, *, is_new: bool) -> Iterator[str]:
+def _remarks(study: Study, conditions: pd.DataFrame, *, chose_codecs: bool) -> Iterator[str]:
     settings = study.settings
-    if is_new and settings.images.bits == 10 and "jpegxt" not in settings.levels.codecs:
+    if chose_codecs and settings.images.bits == 10 and "jpegxt" not in settings.levels.codecs:
         yield "JPEG XT is left out: its program, `jpeg` (Debian's libjpeg-tools), is not installed."
     for name in settings.encoders.keys() - settings.levels.codecs.keys():
         yield f"The encoder {name} is not used. Give it levels under [levels.codecs]."

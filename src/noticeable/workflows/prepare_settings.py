@@ -1,77 +1,49 @@
 """From `prepare`'s options, its source and any `study.toml` to the study's settings."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from noticeable.corpus.supplied import our_equivalent
-from noticeable.imaging.image import Image
 from noticeable.imaging.viewing import Viewing
 from noticeable.metrics.registry import ALL, METRICS, get_metric, is_higher_better
 from noticeable.study.folder import SETTINGS_FILE, is_study
 from noticeable.study.settings.file import read_values
 from noticeable.study.settings.model import Kind, Settings
 from noticeable.support.errors import InputError
+from noticeable.workflows.prepare_sources import Corpus, prevailing_range
 
 _OPTIONS = "the options"
-_SAMPLED_FOR_RANGE = 5
 
 
 @dataclass(frozen=True)
 class Options:
     protocol: str | None
     mode: str | None
-    metrics: Sequence[str]
+    metrics: Mapping[str, str]
+    """Each one's direction, or "" where none was given."""
     factors: Mapping[str, float]
     crop: tuple[int, int] | None
     levels: tuple[str, Sequence[float]] | None
     viewing: Viewing | None
     luminance_scale: float | None
 
-    @property
-    def named(self) -> dict[str, str]:
-        """Each metric's name, and its direction where it was given as COLUMN:higher or COLUMN:lower."""
-        parts = [(text, *text.rpartition(":")[::2]) for text in self.metrics]
-        return dict((name, way) if way in ("higher", "lower") else (text, "") for text, name, way in parts)
 
-
-def stored_values(folder: Path, *, title: str) -> dict[str, Any]:
+def stored_values(folder: Path) -> dict[str, Any]:
     """What `study.toml` says, if there is one."""
-    if is_study(folder):
-        return {"title": title} | read_values(folder / SETTINGS_FILE)
-    if folder.is_file() or any(folder.glob("[!.]*")):
+    return read_values(folder / SETTINGS_FILE) if is_study(folder) else {}
+
+
+def settings_for(folder: Path, stored: dict[str, Any], options: Options, corpus: Corpus) -> Settings:
+    if not is_study(folder) and (folder.is_file() or any(folder.glob("[!.]*"))):
         raise InputError(
             f"{folder}: exists and has no {SETTINGS_FILE}. Give a new or empty folder for the study."
         )
-    return {"title": title}
-
-
-def prevailing_range(readers: Sequence[Callable[[], Image]]) -> str:
-    """That of most of a few originals, spread over all. Files that cannot be read have no say."""
-    step = max(len(readers) // _SAMPLED_FOR_RANGE, 1)
-    found: list[bool] = []
-    for _, read in sorted(enumerate(readers), key=lambda numbered: numbered[0] % step):
-        with suppress(InputError):
-            found.append(read().colour.is_hdr)
-        if max(found.count(True), found.count(False)) > _SAMPLED_FOR_RANGE // 2:
-            break
-    return "hdr" if found.count(True) > found.count(False) else "sdr"
-
-
-def settings_for(
-    folder: Path,
-    stored: dict[str, Any],
-    options: Options,
-    *,
-    find_range: Callable[[], str],
-    score_columns: Sequence[str] | None,
-) -> Settings:
-    """`score_columns` are the manifest's, or None for a folder of images."""
-    origin = str(folder / SETTINGS_FILE)
+    origin, score_columns = str(folder / SETTINGS_FILE), corpus.score_columns
+    stored = {"title": corpus.title} | stored
     if "range" not in Kind.of(stored, origin).images.model_fields_set:
-        stored = stored | {"images": stored.get("images", {}) | {"range": find_range()}}
+        stored["images"] = stored.get("images", {}) | {"range": prevailing_range(corpus)}
     before = Settings.completed(stored, origin)
     kind = {key: value for key in ("protocol", "mode") if (value := getattr(options, key))}
     changed = any(getattr(before, key) != value for key, value in kind.items())
@@ -118,7 +90,7 @@ def _add_metrics(
 ) -> None:
     """A name that the manifest has a column for is supplied. With `adopt`, all such that we know are."""
     supplied, columns = values["supplied"], score_columns or ()
-    named = dict.fromkeys(columns if adopt else (), "") | options.named
+    named = dict.fromkeys(columns if adopt else (), "") | dict(options.metrics)
     for name, way in (dict.fromkeys(values["metrics"], "") | named).items():
         if score_columns is None and (way or name in supplied):
             if name in METRICS and name not in supplied and way == _direction(name):

@@ -3,7 +3,7 @@
 import imagecodecs
 
 from noticeable.imaging.codecs.base import Codec
-from noticeable.imaging.formats import embed
+from noticeable.imaging.formats import embed, jpeg
 from noticeable.imaging.image import Image
 from noticeable.imaging.samples import round_to_uint8
 from noticeable.imaging.write import profile_to_embed
@@ -19,6 +19,9 @@ class Jpeg(Codec):
 
     def describe(self) -> str:
         return f"{imagecodecs.jpeg8_version()}: 4:4:4, optimised Huffman tables"
+
+    def decode(self, data: bytes, original: Image) -> Image:
+        return jpeg.decode(data, is_whole=True)
 
     def _encode(self, image: Image, bits: int, quality: int) -> bytes:
         encoded = imagecodecs.jpeg8_encode(

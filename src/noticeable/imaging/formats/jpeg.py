@@ -25,7 +25,8 @@ _ARITHMETIC_FRAMES = (0xC9, 0xCA, 0xCB)
 _FRAMES = (0xC0, 0xC1, 0xC2, 0xC3, *_ARITHMETIC_FRAMES)
 
 
-def decode(data: bytes) -> Image:
+def decode(data: bytes, *, is_whole: bool = False) -> Image:
+    """`is_whole` spares a second decoding, for what came straight from an encoder."""
     segments, end = _segments(data)
     frames = [body for marker in _FRAMES for body in segments[marker]]
     if not frames:
@@ -39,7 +40,7 @@ def decode(data: bytes) -> Image:
 
     samples: Samples = imagecodecs.jpeg8_decode(data)
     # An arithmetic coder may leave out its last bytes, so there the end of the data proves nothing.
-    if not any(segments[marker] for marker in _ARITHMETIC_FRAMES):
+    if not is_whole and not any(segments[marker] for marker in _ARITHMETIC_FRAMES):
         _check_complete(data, end, samples)
     samples = stretch(samples, (1 << bits) - 1)
     if components == 4:
