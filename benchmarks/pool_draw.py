@@ -68,10 +68,12 @@ def write_pool(folder: Path, rows: int) -> None:
     with (
         pyarrow.parquet.ParquetWriter(folder / "encodes.parquet", first.schema) as parquet,
         pyarrow.csv.CSVWriter(folder / "encodes.csv", first.schema) as csv,
+        (folder / "encodes.jsonl").open("w") as json_lines,
     ):
         for table in chain([first], parts):
             parquet.write(table)
             csv.write(table)
+            table.to_pandas().to_json(json_lines, orient="records", lines=True, double_precision=15)
     some = pa.concat_tables(kept).to_pandas().sample(10_000, random_state=0, ignore_index=True)
     features = pd.DataFrame(rng.random((len(some), 372), np.float32)).add_prefix("f")
     keys = pd.DataFrame({"name": some["ref_filename"], "score": (some["ssim2"] / 100).astype(np.float32)})
@@ -85,7 +87,7 @@ def measure(folder: Path, rows: int) -> None:
             other.submit(write_pool, folder, rows).result()
     common = ["-o", folder / "drawn.csv", "--preset", "non-photo", *(f"--column={one}" for one in COLUMNS)]
     rejoin = ["--on=name=ref_filename", "--near=score=ssim2", "--factor=score=100", "--metric=score:higher"]
-    for table in (folder / "encodes.parquet", folder / "encodes.csv"):
+    for table in (folder / f"encodes.{suffix}" for suffix in ("parquet", "csv", "jsonl")):
         cases = {
             "joined to 10,000 rows of features": [
                 folder / "features.parquet",

@@ -75,6 +75,28 @@ def test_json_lines_keep_their_numbers_and_a_damaged_one_is_named(tmp_path):
         table.numbers("a")
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", " \n", "\n\n"])
+def test_json_lines_read_alike_in_bulk_and_line_by_line(tmp_path, ending):
+    lines = [
+        '{"day": "2020-01-01", "note": ": NaN", "jnd": NaN, "tags": [1]}',
+        '{"day": "2020-01-02", "note": "a\\": NaN", "jnd": 0.1, "id": 1152921504606846977}',
+    ]
+    (tmp_path / "t.jsonl").write_bytes(("\ufeff" + ending.join(lines)).encode())
+    table = read_table(tmp_path / "t.jsonl", ["day", "note", "jnd"])
+    assert table.text("day").tolist() == ["2020-01-01", "2020-01-02"]
+    assert table.text("note").tolist() == [": NaN", 'a": NaN']
+    assert table.numbers("jnd", optional=True).fillna(9).tolist() == [9, 0.1]
+    ids = read_table(tmp_path / "t.jsonl", ["day", "id"]).text("id", optional=True)
+    assert ids.tolist() == ["", str(2**60 + 1)]
+
+
+@pytest.mark.parametrize("text", ['{"a":1}{"a":2}\n\n', '{"a":\n1}{"a":2}\n', '{"a":1}{"a":2}\n'])
+def test_a_json_line_holds_one_row(tmp_path, text):
+    (tmp_path / "t.jsonl").write_text(text)
+    with pytest.raises(InputError, match="line 1: not one JSON object"):
+        read_table(tmp_path / "t.jsonl", ["a"])
+
+
 FORMATS = ["t.csv", "t.tsv", "t.jsonl", "t.parquet"]
 
 
@@ -87,6 +109,11 @@ def test_batches_hold_the_rows_of_the_whole_to_the_last_digit(tmp_path, monkeypa
     parts = list(read_batches(tmp_path / name, ["reference", "jnd"]))
     assert len(parts) > 1
     assert pd.concat(part.numbers("jnd") for part in parts).tolist() == values.tolist()
+    numbers = np.concatenate([part.row_numbers for part in parts])[[0, 1, 2999]]
+    some = read_batches(tmp_path / name, ["jnd"], only=numbers)
+    assert pd.concat(part.numbers("jnd") for part in some).to_dict() == dict(
+        zip(numbers, values[[0, 1, 2999]], strict=True)
+    )
     assert read(tmp_path / name) == list(rows.itertuples(index=False, name=None))
 
 

@@ -139,7 +139,8 @@ def _serve(modules: list[str]) -> None:
         answers.flush()
 
     class Relay(QueueHandler):
-        enqueue = staticmethod(send)
+        def enqueue(self, record: logging.LogRecord) -> None:
+            send(record)
 
     threading.Thread(target=listen, daemon=True).start()
     log = logging.getLogger("noticeable")

@@ -34,9 +34,8 @@ def run_tasks(
     `threads` defaults to one for each core.
     """
     count = threads or available_cores()
-    with ThreadPoolExecutor(count) as pool:
-        with closing(stream_tasks(pool, task, items, lambda: count)) as finished:
-            yield from (future.result() for _, future in finished)
+    with ThreadPoolExecutor(count) as pool, closing(stream_tasks(pool, task, items, lambda: count)) as done:
+        yield from (future.result() for _, future in done)
 
 
 def one_ahead(items: Iterator[Item]) -> Iterator[Item]:

@@ -51,13 +51,11 @@ class Delimited:
         )
         self.quote_left_open = len(names) > 1 and not self._ended
 
-    def frame(self, rows: pa.Table, first_line: int) -> pd.DataFrame:
-        """Rows that were read from `first_line` on, indexed by their lines."""
-        columns = [unguard_column(_plain_if_varied(column)) for column in rows.columns]
-        frame: pd.DataFrame = pa.table(columns, rows.column_names).to_pandas()
+    def lines(self, rows: int, first_line: int) -> pd.Index:
+        """The lines of so many rows, read from `first_line` on."""
         self._passed_over[:] = [line for line in self._passed_over if line >= first_line]
-        lines = pd.RangeIndex(first_line, first_line + len(frame) + len(self._passed_over))
-        return frame.set_axis(lines.difference(self._passed_over)[: len(frame)])
+        lines = pd.RangeIndex(first_line, first_line + rows + len(self._passed_over))
+        return lines.difference(self._passed_over)[:rows]
 
     def _pass_over(self, row: pyarrow.csv.InvalidRow) -> str:
         self._passed_over.append(row.number)
@@ -92,6 +90,12 @@ def find_header(top: list[str], known: Callable[[list[str]], Sized]) -> Delimite
         for cells in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
     ]
     return max(candidates, key=lambda one: (len(known(one.headers)), sum(map(bool, one.headers))))
+
+
+def text_frame(rows: pa.Table) -> pd.DataFrame:
+    columns = [unguard_column(_plain_if_varied(column)) for column in rows.columns]
+    frame: pd.DataFrame = pa.table(columns, rows.column_names).to_pandas()
+    return frame
 
 
 def _plain_if_varied(column: pa.ChunkedArray) -> pa.ChunkedArray:

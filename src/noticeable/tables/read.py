@@ -9,23 +9,21 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-import fsspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet
 
 from noticeable.support.arrays import Indices
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.support.fetch import shown
-from noticeable.tables.delimited import HEADER_WITHIN, Delimited, find_header
-from noticeable.tables.json_lines import read_json_lines
+from noticeable.tables.delimited import HEADER_WITHIN, Delimited, find_header, text_frame
+from noticeable.tables.json_lines import JsonLines
 from noticeable.tables.table import Table, header_key
-from noticeable.tables.text import bounded_lines, json_list, line_counts
+from noticeable.tables.text import bounded_lines, json_list, line_blocks, line_counts
 
 TableSource = str | Path | pd.DataFrame
 TableSources = TableSource | list[TableSource] | list[Path] | tuple[TableSource, ...]
@@ -35,6 +33,8 @@ MOST_ROWS = 20_000_000
 """Of a file that is held whole. One that is read in batches may be of any length."""
 BATCH_ROWS = 100_000
 
+_JSON_ROW_BYTES = 160
+_UNCOMPRESSED = {".csv", ".tsv", ".jsonl", ".parquet"}
 _DAMAGED = (
     *(OSError, EOFError, ValueError, NotImplementedError),
     *(csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error),
@@ -124,9 +124,12 @@ class _Headers:
     batch_rows: int | None = None
     only: Indices | None = None
 
-    def table(self, frame: pd.DataFrame, headers: list[str], **options: Any) -> Table:
-        rows = frame if self.only is None else frame[np.isin(frame.index, self.only)]
-        return Table(rows, self.origin, headers, **options)
+    def thinned(self, rows: pa.Table, numbers: pd.Index) -> tuple[pa.Table, pd.Index]:
+        """Before the rows are converted, which costs as much as parsing them."""
+        if self.only is None:
+            return rows, numbers
+        wanted = np.isin(numbers, self.only)
+        return rows.filter(wanted), numbers[wanted]
 
     def check_length(self, rows: int) -> None:
         if self.batch_rows is None and rows > MOST_ROWS:
@@ -174,11 +177,18 @@ class _Headers:
         headers = [str(header) for header in frame.columns]
         chosen = self.select(headers)
         frame = frame.iloc[:, list(chosen)].set_axis(list(chosen.values()), axis=1)
-        return self.table(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), headers, unit="row")
+        frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+        rows = frame if self.only is None else frame[frame.index.isin(self.only)]
+        return Table(rows, self.origin, headers, unit="row")
 
 
 def _read_file(path: Path, headers: _Headers) -> Iterator[Table]:
     def reopen() -> IO[bytes]:
+        if path.suffix.lower() in _UNCOMPRESSED:
+            return path.open("rb")
+        # Its import takes as long as reading 50,000 rows.
+        import fsspec
+
         compression = fsspec.utils.infer_compression(path.name.lower())
         file: IO[bytes] = fsspec.filesystem("file").open(str(path.absolute()), compression=compression)
         return file
@@ -189,29 +199,31 @@ def _read_file(path: Path, headers: _Headers) -> Iterator[Table]:
             yield from _read_parquet(file, headers)
             return
         text = io.TextIOWrapper(file, encoding="utf-8-sig")
-        lines = bounded_lines(text, headers.origin)
-        top = list(islice(lines, HEADER_WITHIN))
+        top = list(islice(bounded_lines(text, headers.origin), HEADER_WITHIN))
         if not (start := "".join(top).lstrip()):
             raise InputError(f"{headers.origin}: the file is empty.")
         if ".json" in suffixes and start.startswith("["):
             # A list of rows, as `--json` prints it.
-            rows = json_list(start, text, headers.origin)
-            yield from _read_json_lines(map(json.dumps, rows), headers, "row")
+            rows = "\n".join(map(json.dumps, json_list(start, text, headers.origin)))
+            yield from _read_json_lines(io.BytesIO(rows.encode()), headers, "row")
             return
-        if suffixes & {".jsonl", ".ndjson", ".json"}:
-            if headers.batch_rows is None:
-                # Parsing its way to the limit would take a minute, and gigabytes.
-                with reopen() as again:
-                    for count in line_counts(again):
-                        headers.check_length(count)
-            yield from _read_json_lines(chain(top, lines), headers, "line")
-            return
+    is_json = suffixes & {".jsonl", ".ndjson", ".json"}
+    if is_json and headers.batch_rows is None:
+        # Parsing its way to the limit would take gigabytes.
+        with reopen() as file:
+            for count in line_counts(file):
+                headers.check_length(count)
     with reopen() as file:
-        yield from _read_delimited(file, find_header(top, headers.known), headers)
+        if is_json:
+            yield from _read_json_lines(file, headers, "line")
+        else:
+            yield from _read_delimited(file, find_header(top, headers.known), headers)
 
 
 def _read_parquet(file: IO[bytes], headers: _Headers) -> Iterator[Table]:
-    parquet = pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+    from pyarrow.parquet import ParquetFile
+
+    parquet = ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
     headers.check_length(parquet.metadata.num_rows)
     names = parquet.schema_arrow.names
     chosen = {names[position]: ours for position, ours in headers.select(names).items()}
@@ -220,35 +232,37 @@ def _read_parquet(file: IO[bytes], headers: _Headers) -> Iterator[Table]:
     else:
         parts = [parquet.read(list(chosen))]
     first = 1
-    for part in parts:
+    for whole in parts:
+        part, numbers = headers.thinned(whole, pd.RangeIndex(first, first := first + len(whole)))
         # As floats, long identifiers in a column with gaps would lose their last digits.
         frame = part.to_pandas(ignore_metadata=True, integer_object_nulls=True)
         for column in part.schema:
             if pa.types.is_nested(column.type):
                 frame[column.name] = frame[column.name].map(str, na_action="ignore")
-        frame = frame.rename(columns=chosen).set_axis(pd.RangeIndex(first, first + len(frame)))
-        yield headers.table(frame, names, unit="row")
-        first += len(frame)
+        yield Table(frame.rename(columns=chosen).set_axis(numbers), headers.origin, names, unit="row")
 
 
-def _read_json_lines(text: Iterator[str], headers: _Headers, unit: str) -> Iterator[Table]:
-    keys: list[str] = []
-    before = 0
-    for first in text:
-        batch = islice(chain([first], text), headers.batch_rows)
-        lines = read_json_lines(batch, list if headers.wanted else headers.known)
+def _read_json_lines(file: IO[bytes], headers: _Headers, unit: str) -> Iterator[Table]:
+    lines = JsonLines(list if headers.wanted else headers.known)
+    size = _JSON_ROW_BYTES * (headers.batch_rows or BATCH_ROWS // 4)
+    frames = lines.frames(line_blocks(file, size, headers.origin), headers.only)
+
+    def refuse_damaged() -> None:
         if lines.damaged and not (headers.skip_damaged and lines.keys):
             raise InputError(
-                f"{headers.origin}, {unit} {before + lines.damaged[0]}: not one JSON object. "
+                f"{headers.origin}, {unit} {lines.damaged[0]}: not one JSON object. "
                 f"Correct or remove that {unit}."
             )
-        if keys := list(dict.fromkeys(keys + lines.keys)):
+
+    for parts in ([frame] for frame in frames) if headers.batch_rows else [list(frames)]:
+        refuse_damaged()
+        if keys := list(lines.keys):
             chosen = headers.select(keys)
-            frame = lines.frame.reindex(columns=[keys[position] for position in chosen])
-            frame = frame.set_axis(list(chosen.values()), axis=1).set_axis(frame.index + before)
-            yield headers.table(frame, keys, unit=unit, damaged=lines.damaged)
-        before += headers.batch_rows or 0
-    if not keys:
+            frame = pd.concat(parts).infer_objects().reindex(columns=[keys[position] for position in chosen])
+            frame = frame.set_axis(list(chosen.values()), axis=1)
+            yield Table(frame, headers.origin, keys, unit=unit, damaged=lines.damaged)
+    refuse_damaged()
+    if not lines.keys:
         raise InputError(f"{headers.origin}: the file is empty.")
 
 
@@ -280,20 +294,23 @@ def _read_delimited(file: IO[bytes], layout: Delimited, headers: _Headers) -> It
 
     line = layout.header_line
     for batch in batches():
-        frame = layout.frame(batch, line).iloc[:, : len(chosen)].set_axis(list(chosen.values()), axis=1)
+        lines = layout.lines(len(batch), line)
         if layout.quote_left_open:
             raise InputError(
-                f"{headers.origin}, line {frame.index[-1]}: a quotation mark is never closed, which hides "
+                f"{headers.origin}, line {lines[-1]}: a quotation mark is never closed, which hides "
                 "the rest of the file. Close or remove it."
             )
-        yield headers.table(
-            frame.iloc[1:] if line == layout.header_line else frame,
+        start = int(line == layout.header_line)
+        rows, numbers = headers.thinned(batch.slice(start), lines[start:])
+        yield Table(
+            text_frame(rows).iloc[:, : len(chosen)].set_axis(list(chosen.values()), axis=1).set_axis(numbers),
+            headers.origin,
             layout.headers,
             unit="line",
             decimal_comma_expected=layout.delimiter == ";",
             damaged=[row.number for row in layout.ragged],
         )
-        line = int(frame.index[-1]) + 1
+        line = int(lines[-1]) + 1
 
 
 def _without_queries(line: str) -> str:

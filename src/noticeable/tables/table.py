@@ -3,7 +3,8 @@
 import copy
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -95,8 +96,9 @@ class Table:
         cells = self._frame[column]
         missing = cells.isna()
         if not pd.api.types.is_numeric_dtype(cells):
-            if cells.dtype == "str" and (missing | cells.str.fullmatch(NUMBER)).all():
-                return _floats(cells), missing
+            with suppress(pa.ArrowInvalid):
+                if cells.dtype == "str" and (missing | np.isfinite(plain := _floats(cells))).all():
+                    return plain, missing
             codes, spellings = pd.factorize(cells, use_na_sentinel=False)
             written = pd.Series(spellings.astype("str")).fillna("")
             missing |= written.str.lower().isin(_NO_NUMBER).to_numpy()[codes]
@@ -117,7 +119,9 @@ class Table:
         if cells.dtype == np.float32:
             # Its shortest spelling: 0.1, and not 0.10000000149.
             cells = pd.Series(cells.to_numpy().astype(str).astype(float), cells.index)
-        return cells if cells.dtype == "str" else respell(cells, _text_or_none).astype("str")
+        # All but numbers were tidied on reading.
+        text = respell(cells, _text_or_none) if pd.api.types.is_numeric_dtype(cells) else cells
+        return text.astype("str")
 
     def choices(self, column: str, meanings: Mapping[str, str]) -> pd.Series:
         """Look each cell up in `meanings`, whatever its case and spacing."""
@@ -135,6 +139,12 @@ class Table:
         wider = copy.copy(self)
         wider._frame = self._frame.assign(**{column: cells})
         return wider
+
+    def with_rows_of(self, parts: Iterable[Self]) -> "Table":
+        """This part's columns, and those parts' rows."""
+        frame = pd.concat(part._frame for part in parts).reindex(columns=self.columns)
+        commas = self._decimal_comma_expected
+        return Table(frame, self.origin, self.headers, unit=self.unit, decimal_comma_expected=commas)
 
     def row_names(self) -> pd.Series:
         return self._frame.index.to_series().map(lambda number: f"{self.unit} {number}")
@@ -201,6 +211,10 @@ def _tidy(cells: pd.Series) -> pd.Series:
     """Text without its surrounding spaces, and with empty cells as missing."""
     if pd.api.types.is_numeric_dtype(cells):
         return cells
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        spellings = cells.cat.categories.to_series()
+        if spellings.dtype == "str" and _is_plain(spellings):
+            return cells.cat.remove_unused_categories()
     if cells.dtype != "str":
         return respell(cells, _text_or_none)
     if _is_plain(cells):

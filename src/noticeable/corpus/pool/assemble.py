@@ -29,9 +29,9 @@ def read_chosen(
         np.concatenate([np.flatnonzero(joined.fates == fate)[:LISTED_ROWS] for fate in EXPLANATIONS])
     )
     numbers, listed_numbers = (joined.rows["row"][which].astype(np.int64) for which in (chosen, listed))
-    parts = pool.rows(np.concatenate([numbers, listed_numbers]))
-    rows = pool.cells(parts, numbers, pool.own)
-    left_out = pool.labels(parts).loc[listed_numbers].map(shown, na_action="ignore")
+    table = pool.rows(np.concatenate([numbers, listed_numbers]))
+    rows = pool.cells(table, numbers, pool.own)
+    left_out = pool.labels(table).loc[listed_numbers].map(shown, na_action="ignore")
     causes = {
         pool.first.unit: listed_numbers,
         "cause": [Fate(fate).name.lower() for fate in joined.fates[listed]],

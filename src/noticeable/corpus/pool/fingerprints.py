@@ -5,9 +5,9 @@ Two of ten million names share a fingerprint about once in 400,000 tables.
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from numpy.typing import NDArray
 
+from noticeable.metrics.compiled import kernel
 from noticeable.support.arrays import Indices, Mask
 from noticeable.tables.table import text_bytes
 
@@ -65,7 +65,7 @@ class Names:
         return names
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _hash_text(ends: Indices, data: NDArray[np.uint8]) -> Prints:
     """Eight bytes at a time through SplitMix64's finaliser (Steele, Lea and Flood 2014)."""
     prints = np.empty(len(ends) - 1, np.uint64)

@@ -79,29 +79,28 @@ class Source:
             raise InputError(f"{self.first.origin}: it has a header and no rows.")
         return {name: np.frombuffer(cells, types[name]) for name, cells in parts.items()}
 
-    def rows(self, numbers: Indices) -> list[Table]:
-        """The parts of the table that hold these rows, which `cells` reads."""
+    def rows(self, numbers: Indices) -> Table:
+        """The table with just these rows, which `cells` reads."""
         if self._kept is None:
-            return list(self._batches(np.unique(numbers)))
-        return [_rows_of(table, np.isin(table.row_numbers, numbers)) for table in self._kept]
+            return self.first.with_rows_of(self._batches(np.unique(numbers)))
+        return self.first.with_rows_of(_rows_of(one, np.isin(one.row_numbers, numbers)) for one in self._kept)
 
-    def cells(self, parts: list[Table], numbers: Indices, fields: Collection[str]) -> pd.DataFrame:
-        def read(table: Table, field: str) -> pd.Series:
+    def cells(self, rows: Table, numbers: Indices, fields: Collection[str]) -> pd.DataFrame:
+        table = _rows_of(rows, np.isin(rows.row_numbers, numbers))
+
+        def read(field: str) -> pd.Series:
             column = self._column(self._request.header(field))
             if field in TEXT_FIELDS:
                 return table.names(column)
             return table.numbers(column, optional=True) * self._request.factors.get(field, 1)
 
-        tables = [_rows_of(table, np.isin(table.row_numbers, numbers)) for table in parts]
-        frames = [pd.DataFrame({name: read(one, name) for name in fields}, one.row_numbers) for one in tables]
-        return pd.concat(frames).loc[numbers].reset_index(drop=True)
+        frame = pd.DataFrame({name: read(name) for name in fields}, table.row_numbers)
+        return frame.loc[numbers].reset_index(drop=True)
 
-    def labels(self, parts: list[Table]) -> pd.DataFrame:
+    def labels(self, rows: Table) -> pd.DataFrame:
         """What lets a person find each row: its keys, or else its reference."""
         headers = [*self.keys, *self.near] or [self._request.header("reference")]
-        return pd.concat(
-            pd.DataFrame({header: table.names(self._column(header)) for header in headers}) for table in parts
-        )
+        return pd.DataFrame({header: rows.names(self._column(header)) for header in headers})
 
     def _column(self, header: str) -> str:
         return self._spelling[header_key(header)]
