@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import numpy as np
@@ -48,6 +49,7 @@ def test_bad_files_are_named_and_the_rest_go_on(source, tmp_path, command):
     (source / "shapes/cut.png").write_bytes((source / "shapes/one.png").read_bytes()[:500])
     (source / "shapes/.DS_Store").write_bytes(b"\0")
     (source / "Thumbs.db").write_bytes(b"\0")
+    os.mkfifo(source / "shapes/pipe.png")
     (source / "shapes/dangling.png").symlink_to("nowhere")
     save_picture(source / "shapes/speck.png", picture(5, 7, 20))
     shutil.copy(source / "shapes/one.png", source / "texture/twin.png")
@@ -123,7 +125,9 @@ def test_answers_are_never_orphaned_or_relabelled(source, study):
     (source / "shapes/one.png").unlink()
     save_picture(source / "shapes/two.png", picture(20))
     save_picture(source / "shapes/three.png", picture(21))
+    Image.open(source / "texture/one.png").save(source / "texture/one.png", format="TIFF")
     notes = " ".join(nt.prepare(source, study).notes)
+    assert "texture" not in notes
     assert "Kept shapes/one.png" in notes
     assert "two.png: it changed after it was judged" in notes
     after = conditions_of(study)
@@ -132,6 +136,32 @@ def test_answers_are_never_orphaned_or_relabelled(source, study):
     edit_settings(study, "images", crop=[40, 32])
     with pytest.raises(nt.InputError, match=r"\[images\] or \[levels\] changed"):
         nt.write_report(study)
+
+
+def test_a_refused_metric_does_not_stick(images, study):
+    before = (study / "study.toml").read_text(encoding="utf-8")
+    with pytest.raises(nt.InputError, match="96×72, and ms-ssim needs 161"):
+        nt.prepare(images, study, metrics=["ms-ssim"])
+    assert (study / "study.toml").read_text(encoding="utf-8") == before
+
+
+def test_a_first_run_on_the_wrong_folder_decides_nothing(hdr_images, tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/todo.txt").write_text("no picture")
+    with pytest.raises(nt.InputError, match="None of the files"):
+        nt.prepare(tmp_path / "notes", tmp_path / "new")
+    prepared = nt.prepare(hdr_images, tmp_path / "new", metrics=["psnr-y@pq"], levels=("quality", [50]))
+    assert len(prepared.table) == 2
+
+
+def test_a_lost_frame_is_made_again_unless_it_was_judged(images, study):
+    lost = study / conditions_of(study)["path"].iloc[3]
+    lost.unlink()
+    assert stages_run(images, study)["Encoding"] == 4
+    nt.simulate(study, answers=40)
+    lost.unlink()
+    with pytest.raises(nt.InputError, match=f"{lost.name}: missing, and shapes/one.png has answers"):
+        nt.prepare(images, study)
 
 
 def test_a_second_run_at_the_same_time_is_refused_and_changes_nothing(images, study, tmp_path, command):
@@ -157,6 +187,7 @@ def test_a_study_inside_its_source_is_not_read_as_images(source):
     ("options", "complaint"),
     [
         (["--metric", "ssimulacra"], "Did you mean 'ssimulacra2'?"),
+        (["--metric", "ssim:higher", "--metric", "ssim:lower"], "twice, with different directions"),
         (["--crop", "large"], "such as 640x512"),
         (["--crop", "4x4"], "images.crop"),
         (["--levels", "quality=900"], "is a whole number from"),

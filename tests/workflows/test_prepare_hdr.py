@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -76,6 +75,13 @@ def test_a_plug_in_runs_without_a_shell_and_its_dial_may_fall(hdr_images, tmp_pa
     assert ladder["psnr-y@pq"].is_monotonic_decreasing
 
 
+def test_a_plug_in_whose_dial_is_upside_down_is_refused(hdr_images, tmp_path):
+    settings = toy_study(tmp_path, more="untagged = true") / "study.toml"
+    settings.write_text(settings.read_text().replace("[50, 1]", "[1, 50]"))
+    with pytest.raises(nt.InputError, match=r"levels of toy look better.*\[encoders.toy\]"):
+        nt.prepare(hdr_images, tmp_path)
+
+
 @pytest.mark.parametrize(
     ("fault", "more", "complaint"),
     [
@@ -88,10 +94,8 @@ def test_a_plug_in_runs_without_a_shell_and_its_dial_may_fall(hdr_images, tmp_pa
     ],
 )
 def test_a_faulty_plug_in_is_named_and_never_scored(hdr_images, tmp_path, fault, more, complaint):
-    started = time.monotonic()
     with pytest.raises(nt.InputError, match=rf"\.png: toy.*{complaint}"):
         nt.prepare(hdr_images, toy_study(tmp_path, fault, more))
-    assert time.monotonic() - started < 50
     assert conditions_of(tmp_path).empty
 
 

@@ -111,6 +111,7 @@ def test_a_wrong_join_stops_the_study(pool, tmp_path, command, fault):
         (lambda table: table.replace("1-30.webp", "0-30.webp"), [], "0-30.webp: the sizes differ"),
         (lambda table: table.assign(sha256="0" * 64), [], "sha256"),
         (lambda table: table.assign(level=0.5), [], "not a whole number from 1"),
+        (lambda table: table.assign(level=[None, 1, 2, 3, 3, 2, 1] * 3), [], "levels of jpeg look better"),
         (lambda table: table.replace("2.png", "1.png"), [], "have the same original"),
         (lambda table: table, ["--metric", "loss"], "which way 'loss' is better"),
         (lambda table: table, ["--metric", "lost:lower"], "lost"),
@@ -134,6 +135,16 @@ def test_with_answers_new_scores_are_taken_and_new_pictures_are_not(pool, tmp_pa
     shutil.copy(pool.folder / "1-92.jpeg", pool.folder / "1-8.jpeg")
     with pytest.raises(nt.InputError, match="NA: its files or rows changed after it was judged"):
         nt.prepare(pool(pool.table.drop(columns="codec")), study)
+
+
+def test_the_same_rows_in_another_format_change_nothing(pool, tmp_path):
+    table = pool.table.assign(setting=pool.table["setting"].str[1:].astype(float)).iloc[:15]
+    prepared = nt.prepare(pool(table, "manifest.parquet"), tmp_path / "study")
+    assert prepared.table.set_index("reference").loc["=1+1", "note"].startswith("no encode is listed")
+    table.to_csv(pool.folder / "manifest.csv", index=False, float_format="%.1f")
+    stages = set()
+    nt.prepare(pool.folder / "manifest.csv", tmp_path / "study", on_progress=lambda *at: stages.add(at[0]))
+    assert stages == {"Reading"}
 
 
 def test_a_lossless_copy_of_a_decode_has_no_bitrate(pool, tmp_path):

@@ -36,6 +36,9 @@ def find_sources(
                 folders.append(candidate.name)
         for name in filter(_is_visible, files):
             path = Path(parent, name)
+            # Opening one would wait for ever.
+            if path.is_fifo():
+                continue
             reference = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="backslashreplace")
             # As the table reader would spell it, so that the study's own tables can be read back.
             reference = unicodedata.normalize("NFC", reference).strip()

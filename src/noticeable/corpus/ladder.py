@@ -20,6 +20,9 @@ from noticeable.support.strict import StrictModel
 
 Targets = dict[str, list[int | float]]
 
+# A dozen ladders for each core wait to be scored. Larger ones wait as PNGs alone, and are decoded again.
+_MOST_PIXELS_HELD = 4_000_000
+
 
 class LevelSettings(StrictModel):
     by: str = Field(
@@ -91,11 +94,12 @@ class Ladder:
             return as_shown(self.codec.decode(encoded(quality), original), self.images)
 
         quality_for = self._quality_finder(original, encoded, decoded)
+        is_small = len(self.targets) * original.width * original.height <= _MOST_PIXELS_HELD
         rungs = []
         for level, target in enumerate(self.targets, start=1):
             quality = quality_for(target)
             shown = decoded(quality)
-            frame = frame_of(shown).holding(shown)
+            frame = frame_of(shown).holding(shown) if is_small else frame_of(shown)
             rungs.append(Rung(level, target, quality, len(encoded(quality)), frame, self.codec.describe()))
         return rungs
 

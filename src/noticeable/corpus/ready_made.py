@@ -39,7 +39,9 @@ def digest_of(rows: pd.DataFrame) -> str:
     """Changes with any of the reference's files, and with anything that the manifest says of them."""
     ordered = rows.sort_values("condition")
     contents = [file_sha256(fetch_row(*row)) for row in ordered[["path", "sha256"]].to_numpy()]
-    facts = ordered.drop(columns=["path", "sha256"]).to_json(orient="values")
+    # pandas writes a column of whole numbers that has gaps as 90.0, and a change of format is no change.
+    settings = ordered["setting"].astype("str").str.removesuffix(".0")
+    facts = ordered.assign(setting=settings).drop(columns=["path", "sha256"]).to_json(orient="values")
     return hashlib.sha256(f"{contents} {facts}".encode()).hexdigest()
 
 

@@ -15,14 +15,18 @@ OBVIOUS_UP_TO = 65
 
 _BITRATE_TOLERANCE = 0.1
 _SCORE_TOLERANCE = 2.0
+_CLEAR_RISE = 5.0
 
 
-def review_ladders(encodes: pd.DataFrame, *, levels_by: str) -> pd.DataFrame:
-    """One row per reference, from all its encodes: the duplicates, marked by `same_as`, included."""
+def review_ladders(conditions: pd.DataFrame, *, levels_by: str) -> pd.DataFrame:
+    """One row per reference, from all its conditions: the duplicates, marked by `same_as`, included."""
     rows = []
-    for (reference, category), ladder in encodes.groupby(["reference", "category"]):
+    for (reference, category), group in conditions.groupby(["reference", "category"]):
+        ladder = group[group["condition"] != ORIGINAL]
         kept = ladder[ladder["same_as"].isna()]
         notes = [*_duplicates(ladder), *_span(kept), *_missed_targets(kept, levels_by)]
+        if ladder.empty:
+            notes = ["no encode is listed, so it is left out of the study"]
         rows.append(
             {
                 "reference": reference,
@@ -34,6 +38,14 @@ def review_ladders(encodes: pd.DataFrame, *, levels_by: str) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows)
+
+
+def upside_down_codecs(encodes: pd.DataFrame) -> list[str]:
+    """Those whose last level is clearly better than their first, on most references."""
+    placed = encodes.dropna(subset=["codec", "level"])
+    by_level = placed.groupby(["codec", "reference", "level"])[GUIDE].mean().groupby(["codec", "reference"])
+    rise = (by_level.last() - by_level.first()).groupby("codec").median()
+    return list(rise.index[rise > _CLEAR_RISE])
 
 
 def _duplicates(ladder: pd.DataFrame) -> Iterator[str]:

@@ -24,6 +24,8 @@ def write_image(image: Image, path: str | Path, *, bits: int | None = None) -> N
         write_atomically(path, encoders[path.suffix.lower()](image, checked_depth(image, bits)))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{path}: it cannot be written ({error.strerror}). Choose another place.") from error
 
 
 def checked_depth(image: Image, bits: int | None = None) -> int:

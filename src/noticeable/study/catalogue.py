@@ -113,10 +113,11 @@ def remove_references(study: Study, references: Iterable[str]) -> None:
             study.database.rows("DELETE FROM originals WHERE reference = ?", reference)
 
 
-def stimuli(study: Study) -> set[str]:
+def stimuli(study: Study) -> dict[str, str]:
+    """Every frame in use, with a reference that shows it."""
     tables = ("originals", "conditions", "boosted")
-    rows = study.database.rows(" UNION ".join(f"SELECT stimulus FROM {table}" for table in tables))
-    return {row[0] for row in rows}
+    rows = study.database.rows(" UNION ".join(f"SELECT stimulus, reference FROM {table}" for table in tables))
+    return dict(map(tuple, rows))
 
 
 def conditions_table(study: Study, *, duplicates: bool = False, rejected: bool = False) -> pd.DataFrame:

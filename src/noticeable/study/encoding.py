@@ -52,7 +52,7 @@ def add_scores(
 
 
 def remove_unused_frames(study: Study, candidates: Collection[str]) -> None:
-    for unused in set(candidates) - catalogue.stimuli(study):
+    for unused in set(candidates).difference(catalogue.stimuli(study)):
         study.stimulus_file(unused).unlink(missing_ok=True)
 
 

@@ -41,12 +41,12 @@ def take_in(study: Study, sources: list[Source], on_progress: OnProgress) -> lis
             continue
         readable.add(result.reference)
         before = stored.get(result.reference)
-        if before is None or result != replace(before, source=result.source):
+        same_pixels = before and replace(before, source=result.source, source_sha256=result.source_sha256)
+        if result != same_pixels:
             catalogue.put_original(study, result)
         elif result != before:
-            study.database.rows(
-                "UPDATE originals SET source = ? WHERE reference = ?", result.source, before.reference
-            )
+            update = "UPDATE originals SET source = ?, source_sha256 = ? WHERE reference = ?"
+            study.database.rows(update, result.source, result.source_sha256, result.reference)
     if not readable and not answered:
         raise InputError("\n".join(["None of the files can be used as an image.", *sorted(notes)]))
     notes += remove_missing(study, listed={source.reference for source in sources}, usable=readable)
@@ -71,6 +71,17 @@ def crop_source(study: Study, source: Source, digest: str, corner: tuple[int, in
     )
 
 
+def remove_damaged(study: Study) -> None:
+    """A reference that has lost a frame is made again, unless people have judged that very frame."""
+    used = catalogue.stimuli(study).items()
+    lost = {reference: file for name, reference in used if not (file := study.stimulus_file(name)).exists()}
+    for reference in sorted(lost.keys() & catalogue.answered_references(study)):
+        raise InputError(
+            f"{lost[reference]}: missing, and {reference} has answers. Restore it from a backup."
+        )
+    catalogue.remove_references(study, lost)
+
+
 def remove_missing(study: Study, *, listed: Collection[str], usable: Collection[str]) -> list[str]:
     """Remove the references that are gone, unless they have answers, and say which."""
     answered = catalogue.answered_references(study)
@@ -90,8 +101,13 @@ def _original_of(study: Study, source: Source, stored: Original | None, has_answ
         digest = file_sha256(source.path)
     except OSError as error:
         raise InputError(f"{source.path}: cannot be read ({error.strerror}).") from None
-    if stored and stored.source and stored.source_sha256 == digest and stored.follows(study):
-        return replace(stored, source=_relative_path(study, source))
+    is_current = stored and stored.source and stored.follows(study)
+    if (
+        stored
+        and is_current
+        and (stored.source_sha256 == digest or (has_answers and _shows(study, source, stored)))
+    ):
+        return replace(stored, source=_relative_path(study, source), source_sha256=digest)
     if has_answers:
         raise InputError(
             f"{source.path}: it changed after it was judged, so the study keeps the earlier picture. "
@@ -101,6 +117,12 @@ def _original_of(study: Study, source: Source, stored: Original | None, has_answ
         "SELECT crop_left, crop_top FROM choices WHERE reference = ? AND crop_left NOT NULL", source.reference
     )
     return crop_source(study, source, digest, (chosen[0][0], chosen[0][1]) if chosen else None)
+
+
+def _shows(study: Study, source: Source, original: Original) -> bool:
+    """A file that was only saved again, or given other metadata, still does."""
+    crop = cut_reference(source.path, study.settings.images, (original.crop_left, original.crop_top))
+    return frame_of(crop.image).stimulus == original.stimulus
 
 
 def _relative_path(study: Study, source: Source) -> str:

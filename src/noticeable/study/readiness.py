@@ -2,6 +2,7 @@
 
 import json
 
+from noticeable.corpus.review import upside_down_codecs
 from noticeable.metrics.registry import ALL
 from noticeable.study import catalogue
 from noticeable.study.folder import SETTINGS_FILE, Study
@@ -49,6 +50,15 @@ def require_prepared(study: Study) -> None:
             raise InputError(
                 f"{study.folder}: not every image has a {name} score that passed its check. {again}"
             )
+    # Scales, traps and screening all take level 1 for the mildest. Only our own codecs are sure to agree.
+    foreign = encodes[encodes["target"].isna() | encodes["codec"].isin(settings.encoders)]
+    if len(foreign) and (codecs := upside_down_codecs(foreign)):
+        fix = (
+            f"Give `qualities` under [encoders.{codecs[0]}] as the worst setting, then the best"
+            if codecs[0] in settings.encoders
+            else "Number the manifest's `level` from 1, the mildest, or leave it out and give `bpp`"
+        )
+        raise InputError(f"{study.folder}: the higher levels of {codecs[0]} look better, not worse. {fix}.")
     if unboosted(study):
         raise InputError(f"{study.folder}: not every image has been boosted as [aic3] says. {again}")
     listed = set(map(tuple, encodes[KEY].to_numpy()))

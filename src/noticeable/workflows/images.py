@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from noticeable.imaging import write
 from noticeable.imaging.convert import to_colour
 from noticeable.imaging.image import REC2100_HLG, REC2100_PQ, Image
-from noticeable.imaging.read import read_image
+from noticeable.imaging.read import from_array, read_image
 from noticeable.imaging.tone_map import tone_map
 from noticeable.imaging.viewing import DEFAULT_VIEWING, Viewing
 from noticeable.imaging.writable import Writable, writable
@@ -57,9 +58,9 @@ def convert(
     }
 
 
-def write_image(image: Image, path: str | Path, *, bits: int | None = None) -> None:
+def write_image(image: Image | NDArray[Any], path: str | Path, *, bits: int | None = None) -> None:
     """Write a lossless PNG, AVIF or JPEG XL, by the extension. `bits` defaults to what the image needs."""
-    _write(image, path, bits)
+    _write(image if isinstance(image, Image) else from_array(image), path, bits)
 
 
 def _write(image: Image, path: str | Path, bits: int | None) -> Writable:

@@ -1,8 +1,10 @@
 """From a folder of images, or a manifest of encodes, to a study that is ready to be judged."""
 
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +16,7 @@ from noticeable.study import catalogue, readiness
 from noticeable.study.designs import lay_designs
 from noticeable.study.encoding import make_missing, remove_unused_frames
 from noticeable.study.folder import SETTINGS_FILE, Study, is_study, preparing
+from noticeable.study.intake import remove_damaged
 from noticeable.study.protocols.staircase import FEWEST_LEVELS, ladders_of
 from noticeable.study.settings.file import write_settings
 from noticeable.support.cluster import task_runner
@@ -66,14 +69,15 @@ def prepare(
     settings = settings_for(folder, stored, options, corpus)
 
     with task_runner(cluster) as run, preparing(folder):
+        # The settings are written once the images agree with them, so that a refused option does not stick.
         if not is_study(folder):
-            write_settings(folder / SETTINGS_FILE, settings)
+            (folder / SETTINGS_FILE).touch()
         with Study(folder, settings) as opened:
             _refuse_relabelling(opened)
-            write_settings(folder / SETTINGS_FILE, settings)
             frames_before = catalogue.stimuli(opened)
+            remove_damaged(opened)
             notes = corpus.take_in(opened, on_progress)
-            _fit_settings_to_images(opened)
+            notes += _fit_settings_to_images(opened)
             make_missing(opened, run, on_progress)
             notes += corpus.take_in_scores(opened, run, on_progress)
             remove_unused_frames(opened, frames_before)
@@ -82,8 +86,7 @@ def prepare(
             conditions = catalogue.conditions_table(opened, duplicates=True)
             chose_codecs = "levels" not in stored and isinstance(corpus, ImageFolder)
             notes += _remarks(opened, conditions, chose_codecs=chose_codecs)
-    encodes = conditions[conditions["condition"] != ORIGINAL]
-    return Prepared(review_ladders(encodes, levels_by=settings.levels.by), notes)
+    return Prepared(review_ladders(conditions, levels_by=settings.levels.by), notes)
 
 
 def prepare_samples(study: str | Path, *, on_progress: OnProgress = ignore_progress) -> Prepared:
@@ -106,27 +109,30 @@ def _refuse_relabelling(study: Study) -> None:
         )
 
 
-def _fit_settings_to_images(study: Study) -> None:
-    """Spell out "all", and refuse what cannot work before any encoder runs."""
+def _fit_settings_to_images(study: Study) -> list[str]:
+    """Write them with "all" spelt out, and refuse what cannot work before any encoder runs."""
     settings, originals, file = study.settings, catalogue.originals(study), study.folder / SETTINGS_FILE
     for name in settings.levels.references.keys() - originals.keys():
         raise InputError(f"{file}: levels.references: {unknown_name('reference', name, originals)}")
     smallest = min(originals.values(), key=lambda one: min(one.width, one.height))
     side = min(smallest.width, smallest.height)
+    size = f"{smallest.reference} is {smallest.width}×{smallest.height}"
     ours = [name for name in settings.metrics if name not in settings.supplied]
-    chosen = select_metrics(ours, hdr=settings.images.is_hdr, side=side)
+    select = partial(select_metrics, ours, hdr=settings.images.is_hdr)
+    chosen = select(side=side)
     for metric in chosen:
         if metric.smallest_side > side:
             raise InputError(
-                f"{smallest.reference} is {smallest.width}×{smallest.height}, and {metric.name} needs "
-                f"{metric.smallest_side} pixels a side. Use larger images, or take it from `metrics` in "
-                f"{file}."
+                f"{size}, and {metric.name} needs {metric.smallest_side} pixels a side. Use larger images, "
+                f"or leave it out of --metric and of `metrics` in {file}."
             )
     named = [name for name in settings.metrics if name in METRICS or name in settings.supplied]
     study.settings = settings.model_copy(
         update={"metrics": [*dict.fromkeys([*named, *(one.name for one in chosen)])]}
     )
     write_settings(file, study.settings)
+    left_out = [metric.name for metric in select(side=sys.maxsize) if metric not in chosen]
+    return [f"{size}, too small for {', '.join(left_out)}, which are left out."] if left_out else []
 
 
 def _remarks(study: Study, conditions: pd.DataFrame, *, chose_codecs: bool) -> Iterator[str]:
