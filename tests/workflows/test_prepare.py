@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import tomllib
 
 import numpy as np
 import pytest
@@ -152,6 +153,24 @@ def test_a_first_run_on_the_wrong_folder_decides_nothing(hdr_images, tmp_path):
         nt.prepare(tmp_path / "notes", tmp_path / "new")
     prepared = nt.prepare(hdr_images, tmp_path / "new", metrics=["psnr-y@pq"], levels=("quality", [50]))
     assert len(prepared.table) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "levels.codecs.jpeg = [40] # mine",
+        '[levels]\ncodecs.jpeg = [40] # mine\nreferences."shapes/one.png".jpeg = [30]',
+        'levels.references."shapes/one.png".jpeg = [30]',
+    ],
+)
+def test_dotted_keys_survive_being_written_back(images, tmp_path, text):
+    (file := tmp_path / "study.toml").write_text(text)
+    for options in ({}, {"levels": ("quality", [50])}):
+        nt.prepare(images, tmp_path, crop=(16, 16), **options)
+        written = tomllib.loads(file.read_text(encoding="utf-8"))
+        assert (written["levels"]["by"], written["format"]) == ("quality", 1)
+    assert written["levels"]["codecs"]["jpeg"] == [50]
+    assert ("# mine" in file.read_text(encoding="utf-8")) == ("# mine" in text)
 
 
 def test_a_lost_frame_is_made_again_unless_it_was_judged(images, study):

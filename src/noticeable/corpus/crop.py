@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from noticeable.corpus.frames import ImageSettings, as_shown
 from noticeable.imaging.image import Image
 from noticeable.imaging.read import read_image
-from noticeable.imaging.samples import round_to_uint8
+from noticeable.imaging.samples import round_to_uint8, strips
 from noticeable.support.errors import InputError
 
 # Window positions are tried on a grid of about this many steps per crop side.
@@ -28,14 +28,20 @@ def cut_reference(path: Path, settings: ImageSettings, corner: tuple[int, int] |
     """The crop that is encoded, scored and shown as the original: the most detailed, or that at `corner`."""
     source = read_image(path, luminance_scale=settings.given_scale)
     try:
-        whole = as_shown(source, settings, hdr_bits=settings.hdr_bits)
+        return _cut(source, settings, corner)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    width, height = settings.crop
-    if corner is None:
+    except MemoryError:
+        raise InputError(f"{path}: there is not enough memory to crop it. Scale it down.") from None
+
+
+def _cut(source: Image, settings: ImageSettings, corner: tuple[int, int] | None) -> Crop:
+    whole, (width, height) = as_shown(source, settings, hdr_bits=settings.hdr_bits), settings.crop
+    spare_width, spare_height = max(whole.width - width, 0), max(whole.height - height, 0)
+    if corner is None and (spare_width or spare_height):
         rows, columns = busiest_window(detail(whole), width, height)
     else:
-        left, top = min(corner[0], max(whole.width - width, 0)), min(corner[1], max(whole.height - height, 0))
+        left, top = map(min, corner or (0, 0), (spare_width, spare_height))
         rows, columns = slice(top, top + height), slice(left, left + width)
     image = Image(whole.pixels[rows, columns].copy(), whole.colour)
     return Crop(image, columns.start, rows.start, source.luminance_scale)
@@ -62,11 +68,13 @@ def _starts(length: int, window: int) -> NDArray[np.intp]:
 
 def detail(image: Image) -> NDArray[np.uint8]:
     """Each pixel's step from its neighbours, capped so that wide texture beats a few hard edges."""
-    pixels = round_to_uint8(image.pixels)
-    steps = np.zeros(pixels.shape[:2], dtype=np.uint8)
-    for channel in range(3):
-        plane = np.ascontiguousarray(pixels[..., channel])
-        here = plane[1:, 1:]
-        for neighbour in (plane[:-1, 1:], plane[1:, :-1]):
-            steps[1:, 1:] += np.minimum(np.maximum(here, neighbour) - np.minimum(here, neighbour), 32)
+    steps = np.zeros((image.height, image.width), dtype=np.uint8)
+    for rows in strips(image.pixels):
+        # With the row below, whose steps these are.
+        pixels = round_to_uint8(image.pixels[rows.start : rows.stop + 1])
+        here = pixels[1:, 1:]
+        each = np.zeros_like(here)
+        for neighbour in (pixels[:-1, 1:], pixels[1:, :-1]):
+            each += (np.maximum(here, neighbour) - np.minimum(here, neighbour)).clip(0, 32)
+        steps[rows.start + 1 : rows.stop + 1, 1:] = each[..., 0] + each[..., 1] + each[..., 2]
     return steps

@@ -1,5 +1,6 @@
 """Reading and writing `study.toml`."""
 
+import tomllib
 from collections.abc import MutableMapping
 from pathlib import Path
 from typing import Any
@@ -31,15 +32,27 @@ def write_settings(path: Path, settings: Settings) -> None:
     unused = {"aic3", "rating", "staircase"} - {settings.protocol} | (
         set() if settings.is_crowd else {"crowd"}
     )
-    _fill(document, settings, leave_out=unused - document.keys())
+    leave_out = unused - document.keys()
+    _fill(document, settings, leave_out)
+    if not _reads_as(tomlkit.dumps(document), settings):
+        # TOML Kit can garble dotted keys that it adds a table to. Losing the comments is the lesser harm.
+        _fill(document := tomlkit.document(), settings, leave_out)
     write_atomically(path, tomlkit.dumps(document).encode())
 
 
 def _read_document(path: Path) -> tomlkit.TOMLDocument:
     try:
-        return tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+        # Without a last line end, what is added could run on from the last value.
+        return tomlkit.parse(path.read_text(encoding="utf-8-sig").rstrip() + "\n")
     except (TOMLKitError, UnicodeDecodeError) as error:
         raise InputError(f"{path}: not valid UTF-8 TOML ({error}). Correct it and try again.") from None
+
+
+def _reads_as(text: str, settings: Settings) -> bool:
+    try:
+        return Settings.completed(tomllib.loads(text), "") == settings
+    except (tomllib.TOMLDecodeError, InputError):
+        return False
 
 
 def _fill(table: MutableMapping[str, Any], model: BaseModel, leave_out: set[str] | None = None) -> None:
@@ -53,5 +66,16 @@ def _fill(table: MutableMapping[str, Any], model: BaseModel, leave_out: set[str]
             continue
         elif key not in table and not isinstance(table, tomlkit.items.InlineTable):
             table[key] = tomlkit.item(value).comment(type(model).model_fields[key].description or "")
-        elif table.get(key) != value:
-            table[key] = value
+        else:
+            _update(table, key, value)
+
+
+def _update(table: MutableMapping[str, Any], key: str, value: object) -> None:
+    """Key by key, which keeps a table's comments and its layout."""
+    if isinstance(value, dict) and isinstance(inner := table.get(key), dict):
+        for gone in inner.keys() - value.keys():
+            del inner[gone]
+        for name, cell in value.items():
+            _update(inner, name, cell)
+    elif table.get(key) != value:
+        table[key] = value
