@@ -148,17 +148,27 @@ def test_an_input_is_never_overwritten(run, flat, out, link):
     assert flat.read_bytes() == (folder / "flat.png").read_bytes() == before
 
 
-def test_another_original_beside_the_input_is_spared(run, photo):
-    (sibling := photo.with_suffix(".jpg")).write_bytes(b"the camera's own")
-    run(photo, "--codec", "jpeg", output=photo.parent)
-    assert sibling.read_bytes() == b"the camera's own"
+@pytest.mark.parametrize("beside_the_input", [True, False])
+def test_a_file_of_the_results_name_is_spared(run, photo, out, beside_the_input):
+    (folder := photo.parent if beside_the_input else out).mkdir(exist_ok=True)
+    (theirs := folder / "photo.jpg").write_bytes(b"the camera's own")
+    for target in ("ssimulacra2=80", "ssimulacra2=60"):
+        code, (row,), _ = run(photo, "--codec", "jpeg", target=target, output=folder)
+        assert (code, row["path"]) == (0, str(folder / "photo.encoded.jpg"))
+    assert theirs.read_bytes() == b"the camera's own"
 
 
-def test_replacing_anything_but_its_own_result_is_remarked_on(run, photo, tmp_path, out):
+def test_only_the_same_inputs_result_is_replaced(run, photo, tmp_path, out, monkeypatch):
+    run(photo, "--codec", "jpeg", target="ssimulacra2=60")
+    run(photo, "--codec", "jpeg")
+    # As on another machine, which has no receipts.
+    monkeypatch.setenv("NOTICEABLE_CACHE", str(tmp_path / "another cache"))
+    run(photo, "--codec", "jpeg")
+    assert names(out) == ["photo.jpg"]
     save_picture(namesake := tmp_path / "photo.png", picture(1))
-    assert "replaced" not in run(photo, "--codec", "jpeg")[2]
-    assert "replaced" not in run(photo, "--codec", "jpeg", target="ssimulacra2=60")[2]
-    assert f"replaced {out / 'photo.jpg'}" in run(namesake, "--codec", "jpeg")[2]
+    run(namesake, "--codec", "jpeg")
+    assert names(out) == ["photo.encoded.jpg", "photo.jpg"]
+    assert nt.score(photo, out / "photo.jpg") >= 80
 
 
 def test_two_inputs_with_one_stem_are_refused(run, photo, tmp_path, out):

@@ -166,7 +166,7 @@ def _encode_file(result: Result, folder: OutputFolder, request: Request, threads
     result.encodes = {name: len(one.sizes) for name, one in entrants if one.codec.qualities}
     result.lossless_bytes = {name: one.lossless_size for name, one in entrants if one.lossless_size}
     if best := contest.best:
-        result.path = folder.write(result.source, best.codec.extension, best.data, result.notes)
+        result.path = folder.write(result.source, best.codec.extension, best.data)
         result.codec, result.setting, result.size = best.codec.name, best.setting, len(best.data)
         result.score = best.score
         result.notes += _remarks_on(best, result, request)

@@ -1,4 +1,4 @@
-"""Where `encode` writes: names that spare the inputs, and what becomes of earlier results."""
+"""Where `encode` writes: names that spare every file but its own, and what becomes of earlier results."""
 
 import hashlib
 import os
@@ -27,20 +27,13 @@ class OutputFolder:
                     "Encode them into different folders, or rename one."
                 )
         self._inputs = set(map(_identity, inputs)) - {None}
-        parents = {
-            _identity(parent)
-            for path in inputs
-            for parent in (path.parent, Path(os.path.realpath(path)).parent)
-        }
-        self._holds_originals = _identity(folder) in parents
 
-    def write(self, source: Path, extension: str, data: bytes, notes: list[str]) -> Path:
+    def write(self, source: Path, extension: str, data: bytes) -> Path:
+        """Under the first name that is free, or that holds an earlier result of `source`."""
         names = (self._folder / f"{stem}.{extension}" for stem in self._stems(source))
         path = next(path for path in names if self._may_replace(path, source, data))
-        if path.exists() and not _is_ours(path, source, data):
-            notes.append(f"replaced {path}, which was not known as a result of this input")
         write_atomically(path, data)
-        # Without the receipt, the file is only never cleared away.
+        # Without the receipt, the file is only never replaced or cleared away.
         with suppress(OSError):
             write_atomically(_receipt(path), _stamp(source, data))
         return path
@@ -66,16 +59,13 @@ class OutputFolder:
         yield from (stem for stem in others if stem.casefold() not in self._by_stem)
 
     def _may_replace(self, path: Path, source: Path, data: bytes) -> bool:
-        if not path.exists():
+        if not os.path.lexists(path):
             return True
         if _identity(path) in self._inputs or not path.is_file():
             return False
-        # Beside photo.png, photo.jpg is likelier another original than an old result.
-        return not self._holds_originals or _is_ours(path, source, data)
-
-
-def _is_ours(path: Path, source: Path, data: bytes) -> bool:
-    return _was_made(path, source) or path.read_bytes() == data
+        with suppress(OSError):
+            return _was_made(path, source) or path.read_bytes() == data
+        return False
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
