@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 import skimage.data
+from encode_metrics import Crop, encodes
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -64,6 +65,17 @@ def test_the_guess_holds_on_images_that_it_was_not_fitted_to(name):
         SettingSearch(sized, codec.distinct_qualities, guesser.guess(codec, LOG_SIZE)).nearest(math.log(5000))
     assert len(for_scores) / 6 <= 2.5
     assert len(for_sizes) / 3 <= 4.5
+
+
+def test_the_guess_saves_encodes_for_other_metrics():
+    crop, codec = Crop(skimage.data.chelsea()), CODECS["jpeg"]
+    counts = [
+        [encodes(crop, name, codec, target, guess) for guess in (crop.guesser.guess(codec, name), None)]
+        for name in ("psnr-y", "ssim", "ssimulacra1")
+        for target in (crop.signed(name, codec, quality) for quality in (30, 45, 60, 75, 90))
+    ]
+    guided, plain = np.mean(counts, axis=0)
+    assert guided < 0.85 * plain
 
 
 def test_a_dial_whose_files_grow_again_at_the_bottom_does_not_mislead():

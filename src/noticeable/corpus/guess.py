@@ -18,15 +18,39 @@ import numpy as np
 from noticeable.corpus.features import Values, features_of
 from noticeable.imaging.codecs import CODECS, Codec
 from noticeable.imaging.image import Image
+from noticeable.metrics.metric import Metric
+from noticeable.metrics.registry import METRICS
 
 LOG_SIZE = "log size"
 """The measure that is the logarithm of an encode's bytes."""
 GUESSED_METRICS = ("ssimulacra2", "ssimulacra2-exact")
 
+# Other metrics, once `opened`, lie near a line in the straightened score. This is its height at
+# `USUAL_SCORE`, and its slope. benchmarks/encode_metrics.py fits them.
+_LINES = {
+    "butteraugli": (-0.9, 1.17),
+    "butteraugli-3norm": (-0.08, 1.17),
+    "ssimulacra1": (3.87, 1.33),
+    "psnr-y": (39.17, 10.48),
+    "psnr-hvs": (38.19, 11.48),
+    "iw-psnr": (42.62, 11.63),
+    "ssim": (4.28, 1.93),
+    "ms-ssim": (6.05, 2.33),
+    "iw-ssim": (5.63, 2.32),
+    "vmaf": (-1.98, 1.24),
+    "vmaf-neg": (-2.21, 1.12),
+    "hdr-vdp-2": (-3.64, 0.38),
+    "hdr-vdp-3": (2.08, 2.62),
+}
+USUAL_SCORE = 80
+# How far an image's line is from that, in straightened units: by its height, and by its slope.
+_LINE_DOUBT = 0.25
+
 # Between the fitted qualities a curve wiggles by this much, and the wiggles are this many settings long.
 _WIGGLE = {"score": 0.02, "size": 0.01}
 _WIGGLE_LENGTH = 4
 _ABOVE_EVERY_SCORE = 102
+_MOST_DECIBELS, _LEAST_LOSS = 100, 1e-6
 # The logistic curve of this steepness is within 0.01 of the normal distribution.
 _STEEPNESS = 1.702
 
@@ -36,6 +60,12 @@ Constants = Mapping[str, Any]
 def straightened(score: float) -> float:
     """SSIMULACRA 2 on a scale where an image's errors are about as large at every quality."""
     return -math.log(max(_ABOVE_EVERY_SCORE - score, 1))
+
+
+def opened(metric: Metric, signed: float) -> float:
+    """A score, signed so that higher is better, with the crowd near the best possible one spread out."""
+    best = metric.highest if metric.higher_is_better else -metric.lowest
+    return min(signed, _MOST_DECIBELS) if best == math.inf else -math.log(max(best - signed, _LEAST_LOSS))
 
 
 @dataclass(frozen=True)
@@ -75,12 +105,13 @@ class Guesser:
         return cls(features_of(image), image.width * image.height, constants or _fitted())
 
     def guess(self, codec: Codec, measure: str) -> Guess | None:
-        """`measure` is a metric's name or `LOG_SIZE`. None where nothing was learned."""
+        """`measure` is `LOG_SIZE`, or a metric, signed so that higher is better. None if unlearned."""
         fitted = self.constants["codecs"].get(codec.name)
         # A study may give an encoder of its own the name of one of ours.
         if not fitted or type(codec) is not type(CODECS[codec.name]):
             return None
-        if measure not in (LOG_SIZE, *GUESSED_METRICS):
+        base = measure.partition("@")[0]
+        if base not in (LOG_SIZE, *GUESSED_METRICS, *_LINES):
             return None
         kind, knots = "size" if measure == LOG_SIZE else "score", fitted["qualities"]
         # An image unlike any seen gets the guess for the nearest that were.
@@ -93,7 +124,17 @@ class Guesser:
         covariance = errors.T @ errors + _WIGGLE[kind] ** 2 * np.exp(-apart / _WIGGLE_LENGTH)
         if kind == "size":
             return Guess(at_knots @ between + math.log(self.pixels), covariance)
-        return Guess(at_knots @ between, covariance, straightened)
+        mean = at_knots @ between
+        if measure in GUESSED_METRICS:
+            return Guess(mean, covariance, straightened)
+        from_usual = mean - straightened(USUAL_SCORE)
+        covariance += _LINE_DOUBT**2 * (1 + np.outer(from_usual, from_usual))
+        if base in GUESSED_METRICS:
+            return Guess(mean, covariance, straightened)
+        height, slope = _LINES[base]
+        return Guess(
+            from_usual, covariance, lambda signed: (opened(METRICS[measure], signed) - height) / slope
+        )
 
 
 @cache

@@ -93,7 +93,7 @@ def _target(name: str, score: float, within: float | None) -> Target:
     metric = get_metric(name)
     metric.require_installed()
     if within is None:
-        within = _SSIMULACRA2_WINDOW if name in GUESSED_METRICS else 0
+        within = _SSIMULACRA2_WINDOW if name.partition("@")[0] in GUESSED_METRICS else 0
     if not 0 <= within < math.inf:
         raise InputError(f"--within is a difference of scores, 0 or more, not {within:g}.")
     target = Target(metric, score, within)
