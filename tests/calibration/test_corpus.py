@@ -7,6 +7,7 @@ import pytest
 from clip_files import save_clip
 from simulated_corpora import corpus
 
+import noticeable as nt
 from noticeable import InputError
 from noticeable.tables.write import write_table
 from noticeable.workflows import measure_vmaf
@@ -122,6 +123,21 @@ def test_vmaf_is_measured_and_an_interrupted_run_resumes(tmp_path, monkeypatch):
     save_clip(tmp_path / "mild.y4m", luma)
     assert calibrate(path, output).corpus.clips["vmaf"][0] > mild
     assert scored[3:] == ["mild", "broken"]
+
+
+def test_hdr_clips_are_measured_on_their_pq_signal(tmp_path):
+    pytest.importorskip("av")
+    from metrics.test_vmaf import write_clip
+
+    luma = np.random.default_rng(0).uniform(240, 800, (96, 128))
+    for name, contrast, transfer in (("original", 1, 16), ("dull", 0.8, 16), ("untagged", 0.8, 2)):
+        plane = (512 + contrast * (luma - 512)).astype(np.uint16)
+        write_clip(tmp_path / f"{name}.mkv", [plane] * 2, color_trc=transfer)
+    rows = pd.DataFrame({"src": ["dull.mkv", "untagged.mkv"], "source": "original.mkv", "mos": 3})
+    corpus = calibrate(rows, clips_folder=tmp_path).corpus
+    expected = nt.score(tmp_path / "original.mkv", tmp_path / "dull.mkv", metric="vmaf@pq")
+    assert corpus.clips["vmaf"][0] == expected < 90
+    assert corpus.without_vmaf["its clip cannot be scored"].first_lines == [2]
 
 
 def test_a_size_with_a_thousands_point_is_refused(table):

@@ -34,10 +34,20 @@ _BALANCED_WITHIN = 0.05
 class Measured:
     """One class's curve from VMAF to opinion, beside that of the clips that it can be compared with."""
 
-    sample: Sample
+    curves: Curves
+    name: str
     curve: Line
     overall: Line
-    values: dict[str, Value]
+    offset: Value
+
+    @property
+    def sample(self) -> Sample:
+        return self.curves.samples[self.name]
+
+    def width(self, rng: np.random.Generator) -> Value:
+        """Around the VMAF that the opinion implies."""
+        conformal = _around_opinion(self.curves, self.name)
+        return _width(conformal, _refitted_trial(self.curves, self.name) or conformal.trial(), "opinion", rng)
 
 
 def sources_of(clips: pd.DataFrame) -> Sources:
@@ -56,7 +66,7 @@ def measure_classes(clips: pd.DataFrame, target: float, rng: np.random.Generator
     alone = "a corpus of one class has no offset"
     if clips["content_class"].nunique() > 1:
         alone = "no other class was rated in its experiment"
-    ranked = []
+    found: list[Measured] = []
     for rows in _comparable(clips):
         if rows["vmaf"].nunique() < 2 or rows["source"].nunique() < 2:
             continue
@@ -64,9 +74,9 @@ def measure_classes(clips: pd.DataFrame, target: float, rng: np.random.Generator
             str(name): Sample(own["vmaf"].to_numpy(), own["mos"].to_numpy(), sources_of(own))
             for name, own in rows.groupby("content_class")
         }
-        for name, one in _measure(Curves(samples), target, alone, rng):
-            ranked.append(((len(samples) > 1, one.sample.sources.count), name, one))
-    return {name: one for _, name, one in sorted(ranked, key=lambda entry: entry[0])}
+        found += _measure(Curves(samples), target, alone, rng)
+    found.sort(key=lambda one: (len(one.curves.samples) > 1, one.sample.sources.count))
+    return {one.name: one for one in found}
 
 
 def direct_values(clips: pd.DataFrame, sources: Sources, rng: np.random.Generator) -> dict[str, Value]:
@@ -92,9 +102,7 @@ def _comparable(clips: pd.DataFrame) -> Iterator[pd.DataFrame]:
         shares = shares[~alike]
 
 
-def _measure(
-    curves: Curves, target: float, alone: str, rng: np.random.Generator
-) -> Iterator[tuple[str, Measured]]:
+def _measure(curves: Curves, target: float, alone: str, rng: np.random.Generator) -> Iterator[Measured]:
     overall = curves.fitted(None)
     obstacle = alone if len(curves.samples) == 1 else None
     if not obstacle and not overall.score[0] <= target <= overall.score[-1]:
@@ -104,10 +112,7 @@ def _measure(
         if len(sample.score) < FEWEST_ROWS:
             continue
         offset = neutral(OFFSET, "measured", obstacle) if obstacle else _offset(curves, name, draws, target)
-        conformal = _around_opinion(curves, name)
-        trial = _refitted_trial(curves, name) or conformal.trial()
-        values = {OFFSET: offset, WIDTH: _width(conformal, trial, "opinion", rng)}
-        yield name, Measured(sample, curves.fitted(name), overall, values)
+        yield Measured(curves, name, curves.fitted(name), overall, offset)
 
 
 def _around_opinion(curves: Curves, name: str) -> Conformal:

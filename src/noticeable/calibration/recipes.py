@@ -165,12 +165,13 @@ def make_recipes(corpus: Corpus, *, target: float, seed: int) -> Recipes:
 
 def _recipe(name: str, clips: pd.DataFrame, measured: Measured | None, rng: np.random.Generator) -> Recipe:
     sources = sources_of(clips)
-    values = {
-        **(measured.values if measured else opinion.histogram_values(clips["mos"].to_numpy(), sources, rng)),
-        SALIENCY: opinion.poor_landscapes(clips, sources, rng),
-        SINGLE_RUNG: opinion.one_size(clips, sources, rng),
-        **direct_values(clips, sources, rng),
-    }
+    direct = direct_values(clips, sources, rng)
+    if measured:
+        values = {OFFSET: measured.offset, WIDTH: direct.get(WIDTH) or measured.width(rng)}
+    else:
+        values = opinion.histogram_values(clips["mos"].to_numpy(), sources, rng) | direct
+    values[SALIENCY] = direct.get(SALIENCY) or opinion.poor_landscapes(clips, sources, rng)
+    values[SINGLE_RUNG] = opinion.one_size(clips, sources, rng)
     if name == UGC and values[SINGLE_RUNG].unclamped is not None:
         overruled = ("always false for ugc",) if values[SINGLE_RUNG].value else ()
         values[SINGLE_RUNG] = replace(values[SINGLE_RUNG], value=False, caveats=overruled)

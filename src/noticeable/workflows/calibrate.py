@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from noticeable.calibration.documents import document_bytes
 from noticeable.calibration.recipes import CLASSES, Recipes, make_recipes
@@ -76,7 +77,9 @@ def calibrate(
         corpus = reader.read(list(zip(paths, tables, strict=True)))
         # The cells' text takes more memory than all the rest.
         tables.clear()
-        result = make_recipes(corpus, target=target, seed=seed)
+        # The matrices are small, and further threads would only wait on each other.
+        with threadpool_limits(1):
+            result = make_recipes(corpus, target=target, seed=seed)
     if output:
         write_atomically(output, document_bytes(result.document))
     if page:
