@@ -2,20 +2,16 @@
 
 import os
 import sys
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from simulated_corpora import SHAPES, SHIFTS, corpus, judged
 
-import noticeable as nt
 from noticeable.calibration.bands import fit_points
-from noticeable.calibration.curves import Sample
-from noticeable.calibration.profile import LANDMARKS, Curve
-from noticeable.calibration.sources import Sources
+from noticeable.calibration.fit_profile import samples_of
+from noticeable.calibration.profile import Curve
 from noticeable.calibration.values import OFFSET, WIDTH
-from noticeable.sampling.simulated import SimulatedObserver, truth_from_levels
 from noticeable.workflows.calibrate import calibrate
 
 SLOPES = {"photo": 0.04, "line art": 0.08, "text": 0.06}
@@ -41,19 +37,20 @@ def recipe_trials(runs, sources, *, predicted=False, **design):
     return pd.DataFrame(rows, columns=["class", "error", "covered", "width_coverage"])
 
 
-def curves_of(table, metric):
+def curves_of(table, metric, answers=None):
     """A profile's curves by category, without waiting for verdicts."""
-    samples = {}
-    for name, rows in table.groupby("category"):
-        jnd, references = rows["jnd"].to_numpy(), pd.factorize(rows["reference"])[0]
-        samples[name] = Sample(-rows[metric].to_numpy(), jnd, Sources(references, jnd))
+    samples = samples_of(table.assign(score=table[metric]), -1, answers)
     return {name: Curve(metric, name, True, "", points) for name, points in fit_points(samples, -1).items()}
 
 
 def held_out_jnd(known, new, metric="ssimulacra2"):
+    return within_bands(curves_of(known, metric), new)
+
+
+def within_bands(curves, new):
     """For each new encode within the measured scores: whether the band holds its JND, and how wide it is."""
-    curves, found = curves_of(known, metric), []
-    for category, score, jnd in new[["category", metric, "jnd"]].itertuples(index=False):
+    found = []
+    for category, score, jnd in new[["category", curves[None].metric, "jnd"]].itertuples(index=False):
         estimate = curves[category].jnd(score)
         if not estimate.outside:
             found.append((estimate.low <= max(jnd, 0) <= estimate.high, estimate.high - estimate.low))
@@ -66,26 +63,13 @@ def profile_trials(runs, references, **design):
     return np.mean([one for known, new in tables for one in held_out_jnd(known, new)], axis=0)
 
 
-def study_trial(seed):
-    """From a study of 28 references at 48 answers each: the JND read where the truth is 0.5, 1, 2 and 3, and
-    the share of true values within the band."""
-    rng = np.random.default_rng(seed)
-    keys = product(range(28), "wxyz", (1, 2, 3))
-    truth = pd.DataFrame(keys, columns=["reference", "codec", "level"]).astype({"reference": "str"})
-    truth["condition"] = truth["codec"] + "_" + truth["level"].astype("str")
-    sampler, observer = nt.Sampler(truth, goal="validation", seed=seed), SimulatedObserver(rng)
-    truth = truth.assign(jnd=truth_from_levels(truth, rng)["jnd"], category="")
-    truth["ssimulacra2"] = 95 - 15 * truth["jnd"] * rng.lognormal(0, 0.1, len(truth))
-    jnd, answers = truth.set_index(["reference", "condition"])["jnd"].to_dict(), []
-    for _ in range(28 * 48):
-        reference, a, b = question = sampler.ask()
-        answers.append((*question, observer.better(jnd.get((reference, a), 0), jnd.get((reference, b), 0))))
-        sampler.tell(question, answers[-1][-1])
-    scale = nt.scale(pd.DataFrame(answers, columns=["reference", "a", "b", "better"]), resamples=0).table
-    measured = truth.drop(columns="jnd").merge(scale[["reference", "condition", "jnd"]]).dropna()
-    curve = curves_of(measured, "ssimulacra2")[""]
-    read = [curve.jnd(95 - 15 * one).value for one in LANDMARKS]
-    return [*read, np.mean(held_out_jnd(measured, truth), axis=0)[0]]
+def few_sources(runs, sources):
+    """Each run's coverage, from so few sources that differ by more than one source's clips do."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(runs):
+        known, new = (corpus(rng, count, clips=36, shifts={"ugc": 0}) for count in (sources, 100))
+        found.append(width_coverage(calibrate(known.drop(columns="predicted_vmaf")).recipes["ugc"], new))
+    return found
 
 
 def simulated(runs):
@@ -111,8 +95,9 @@ def simulated(runs):
         print(
             f"A profile's band, where {label}, covers {', '.join(shares)} references a category", flush=True
         )
-    *read, covered = np.mean([study_trial(seed) for seed in range(runs // 20)], axis=0)
-    print(f"A study reads {LANDMARKS} JND as {np.round(read, 2)}; its band covers {covered:.1%} of the truth")
+    for sources in (4, 5, 9):
+        found = few_sources(runs, sources)
+        print(f"{sources} sources: the width covers {np.mean(found):.1%} ± {np.std(found):.1%}")
 
 
 def public(folder):
@@ -125,8 +110,8 @@ def public(folder):
         ]
         print(
             f"{name}: width {width.unclamped:.1f} covers {np.mean(refitted):.1%} of a source left out of the "
-            f"whole calibration ({width.details['unclamped_coverage']:.1%} as reported); "
-            f"3.5 covers {width.details['coverage']:.1%}"
+            f"whole calibration ({width.details['unclamped_coverage']:.1%} as reported; by source "
+            f"{np.sort(refitted).round(2)}); 3.5 covers {width.details['coverage']:.1%}"
         )
     table = pd.read_csv(folder / "aic-hdr2025-metrics.csv").rename(columns={"source": "reference"})
     table, shares = table.assign(category=""), {}

@@ -6,10 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from calibration_accuracy import held_out_jnd, profile_trials
+from calibration_studies import curves_from_answers
+from PIL import Image as Pillow
 from simulated_corpora import judged
+from simulated_studies import aic3_study, exponential_ladders, ladder_study
 
 import noticeable as nt
 from noticeable import InputError
+from noticeable.calibration.judged import Judged
 from noticeable.calibration.profile import read_profile
 from noticeable.workflows.calibrate import calibrate
 
@@ -92,6 +96,63 @@ def test_a_simulated_study_says_so(study, tmp_path, command):
     assert "Simulated answers" in output.with_suffix(".html").read_text(encoding="utf-8")
     with pytest.raises(InputError, match="Write --metric ssimulacra2:higher"):
         calibrate(study, metrics="ssimulacra2:lower")
+
+
+def test_sparse_answers_do_not_shorten_the_far_end():
+    answers, truth = ladder_study(np.random.default_rng(0), references=28, answers=48, span=4)
+    encodes = described(truth.query("condition != 'original'"))
+    curve = curves_from_answers(encodes, answers)[None]
+    # A curve through the scale of these answers reads 2.57.
+    assert curve.jnd(95 - 15 * 3).value == pytest.approx(3, abs=0.3)
+
+
+def test_boosted_answers_are_read_in_plain_jnd_and_anchors_hold():
+    rng = np.random.default_rng(0)
+    encodes = described(exponential_ladders(rng, references=6))
+    answers = aic3_study(encodes, rng, observers=4)
+    assert curves_from_answers(encodes, answers)[None].jnd(65).value == pytest.approx(2, abs=0.3)
+    encodes.loc[7, "anchor"] = 4.0
+    draws = Judged(encodes, nt.read_answers(answers)).plausible_jnd(encodes["true"])
+    assert draws[:, 7] == pytest.approx(4, abs=0.1)
+
+
+def described(truth):
+    """With exact scores."""
+    names = truth["condition"].str.extract(r"(?P<codec>\w)_(?P<level>\d)").astype({"level": float})
+    return truth.assign(**names, category="", bpp=np.nan, anchor=np.nan, ssimulacra2=95 - 15 * truth["true"])
+
+
+def test_a_study_of_a_ports_scores_gives_curves_that_encode_can_use(images, tmp_path, command):
+    rows = []
+    for number, original in enumerate(sorted(images.glob("*/*.png"))):
+        rows.append({"reference": number, "condition": "original", "path": original})
+        for quality in (5, 20, 50, 95):
+            Pillow.open(original).save(path := tmp_path / f"{number}-{quality}.jpg", quality=quality)
+            ours = nt.score(original, path)
+            rows.append({"reference": number, "condition": f"q{quality}", "path": path, "ours": ours})
+    table = pd.DataFrame(rows).astype({"path": "str"})
+    best, spread = table["ours"].max(), table["ours"].max() - table["ours"].min()
+    table = table.assign(ssim2=(table["ours"] - 9) / 100, jnd=(3 * (best - table["ours"]) / spread).fillna(0))
+    table.to_csv(tmp_path / "manifest.csv", index=False)
+    nt.prepare(tmp_path / "manifest.csv", study := tmp_path / "study", metrics=["ssim2:higher"])
+    nt.simulate(study, answers=400, truth=table)
+    profile = calibrate(study, output := tmp_path / "profile.json").profile
+    theirs, ours = (profile.curve(name).score(1.5).value for name in ("ssim2", "ssimulacra2"))
+    assert ours == pytest.approx(100 * theirs + 9, abs=0.1)
+    encode = [
+        "encode",
+        original,
+        "--target",
+        "jnd=1.5",
+        "--profile",
+        output,
+        "-o",
+        tmp_path,
+        "--codec",
+        "jpeg",
+    ]
+    assert json.loads(command(*encode, "--json")[1])[0]["target"] == ours
+    assert "supplied column" in command(*encode, "--metric", "ssim2")[2]
 
 
 def test_a_rating_study_has_no_profile(study_with):

@@ -82,7 +82,7 @@ def test_beyond_the_scores_measured_there_is_only_a_bound(score, pair, profile):
     [
         ({}, ["--category", "text"], "inverted"),
         ({}, ["--category", "arts"], "Did you mean 'art'"),
-        ({"name": "ssim2"}, [], "none of which Noticeable computes"),
+        ({"name": "ssim2"}, [], "--column ssimulacra2=ssim2"),
         ({"hdr": True}, [], "measured on HDR images"),
     ],
 )

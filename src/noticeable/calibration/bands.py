@@ -55,9 +55,12 @@ class _Errors:
 
     @classmethod
     def of(cls, sample: Sample, predicted: Floats) -> "_Errors":
-        errors, sources = sample.human - predicted.clip(0), sample.sources
-        shared = (sources.sums(errors) / sources.sums())[sources.block, 0]
-        return cls(predicted.clip(0), np.abs(errors), shared, sources.weight)
+        sources, predicted = sample.sources, predicted.clip(0)
+        errors = (sample.human[None] if sample.draws is None else sample.draws) - predicted
+        shared = np.hstack([(sources.sums(one) / sources.sums())[sources.block, 0] for one in errors])
+        draws = len(errors)
+        weight = np.tile(sources.weight / draws, draws)
+        return cls(np.tile(predicted, draws), np.abs(errors).ravel(), shared, weight)
 
     @classmethod
     def joined(cls, parts: list["_Errors"]) -> "_Errors":

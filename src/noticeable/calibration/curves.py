@@ -26,6 +26,8 @@ class Sample:
     score: Floats
     human: Floats
     sources: Sources
+    # Where `human` is the mean of draws of the true values, a row for each of those.
+    draws: Floats | None = None
 
     @property
     def span(self) -> tuple[float, float]:

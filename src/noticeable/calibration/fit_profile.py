@@ -10,6 +10,7 @@ import pandas as pd
 from noticeable.calibration.bands import fit_points
 from noticeable.calibration.curves import Sample
 from noticeable.calibration.documents import Document
+from noticeable.calibration.judged import Judged
 from noticeable.calibration.profile import (
     LANDMARKS,
     Contents,
@@ -25,6 +26,8 @@ from noticeable.validation.verdict import GUESSING
 
 # What stands for the category of references that have none.
 _NO_CATEGORY = ""
+# Successive draws are alike, so the bands take only every fifth.
+_THINNING = 5
 _NOT_JUDGED = "no encode has both a score and a JND"
 _SIMULATED = "This profile comes from simulated answers, and says nothing about human eyes."
 
@@ -70,6 +73,7 @@ def fit_profile(
     higher_is_better: Mapping[str, bool],
     verdicts: pd.DataFrame,
     *,
+    judged: Judged | None = None,
     source: str,
     simulated: bool,
     hdr: bool | None,
@@ -78,11 +82,12 @@ def fit_profile(
 ) -> Fitted:
     """`encodes` has `reference`, `category`, `jnd` and a column per metric; `verdicts` is their validation.
 
+    With `judged`, whose encodes are those that have a `jnd`, the curves are fitted to its answers.
     The metrics keep their order, but one that has no mapping at all is never the preferred one.
     """
     facts = encodes[["reference", "category", "jnd"]]
     metrics = [
-        _fit_metric(name, up, facts.assign(score=encodes[name]), verdicts[verdicts["metric"] == name])
+        _fit_metric(name, up, facts.assign(score=encodes[name]), verdicts[verdicts["metric"] == name], judged)
         for name, up in higher_is_better.items()
     ]
     metrics.sort(key=lambda one: not any(part.points for part in (one.overall, *one.categories.values())))
@@ -98,35 +103,45 @@ def fit_profile(
     return Fitted(Profile(contents), encodes)
 
 
+def samples_of(encodes: pd.DataFrame, sign: int, judged: Judged | None = None) -> dict[str, Sample]:
+    """By category, from `score` times `sign`, which is larger for worse."""
+    badness = sign * encodes["score"]
+    draws = judged.plausible_jnd(badness) if judged else None
+    jnd = encodes["jnd"].to_numpy(float) if draws is None else draws.mean(axis=0)
+    usable = encodes.reset_index(drop=True)[np.isfinite(badness.to_numpy(float) + jnd)]
+    return {
+        str(category): Sample(
+            sign * own["score"].to_numpy(float),
+            jnd[own.index],
+            Sources(pd.factorize(own["reference"])[0], jnd[own.index]),
+            None if draws is None else draws[::_THINNING, own.index],
+        )
+        for category, own in usable.fillna({"category": _NO_CATEGORY}).groupby("category")
+    }
+
+
 def _fit_metric(
-    name: str, higher_is_better: bool, encodes: pd.DataFrame, verdicts: pd.DataFrame
+    name: str, higher_is_better: bool, encodes: pd.DataFrame, verdicts: pd.DataFrame, judged: Judged | None
 ) -> MetricProfile:
     categories = sorted(encodes["category"].dropna().unique())
     sign = -1 if higher_is_better else 1
-    rows = encodes[np.isfinite(encodes["score"] + encodes["jnd"])].fillna({"category": _NO_CATEGORY})
-    samples = {
-        str(category): Sample(
-            sign * own["score"].to_numpy(float),
-            own["jnd"].to_numpy(float),
-            Sources(pd.factorize(own["reference"])[0], own["jnd"].to_numpy(float)),
-        )
-        for category, own in rows.groupby("category")
-    }
+    rows = encodes[np.isfinite(encodes["score"] + encodes["jnd"])]
     overall = verdicts[verdicts["scope"].isin(["within", "pooled"])].sort_values("scope", ascending=False)
-    judged: dict[str | None, pd.DataFrame] = {
+    verdicts_of: dict[str | None, pd.DataFrame] = {
         one: verdicts[(verdicts["scope"] == "category") & (verdicts["group"] == one)] for one in categories
     }
-    judged[None] = overall
-    withheld = {one: objection for one, own in judged.items() if (objection := _objection(own))}
+    verdicts_of[None] = overall
+    withheld = {one: objection for one, own in verdicts_of.items() if (objection := _objection(own))}
     if failing := [one for one in categories if one in withheld]:
         withheld[None] = f"that would pool over {', '.join(failing)}, where it has none"
+    samples = samples_of(encodes[encodes["jnd"].notna()], sign, judged) if len(rows) else {}
     points = fit_points({one: own for one, own in samples.items() if one not in withheld}, sign)
 
     def mapped(category: str | None) -> Mapped:
         own = rows if category is None else rows[rows["category"] == category]
         found = withheld.get(category) or points.get(category, _NOT_JUDGED)
         return Mapped(
-            verdict=next(iter(judged[category]["verdict"]), "undecided"),
+            verdict=next(iter(verdicts_of[category]["verdict"]), "undecided"),
             references=own["reference"].nunique(),
             conditions=len(own),
             points=found if isinstance(found, Points) else None,

@@ -84,7 +84,8 @@ def _jnd_charts(metric: MetricProfile, encodes: pd.DataFrame) -> dict[str | None
         return {}
     scores, jnd = encodes[metric.name], encodes["jnd"]
     across = Axis(metric.name, *sorted([scores.min(), scores.max()], reverse=metric.higher_is_better))
-    up = Axis("JND from the original", min(jnd.min(), 0), 1.05 * max(jnd.max(), 1))
+    ends = [one.points.jnd[-1] for one in (metric.overall, *metric.categories.values()) if one.points]
+    up = Axis("JND from the original", min(jnd.min(), 0), 1.05 * max(jnd.max(), 1, *ends))
     charts = {}
     for category, mapped in [*metric.categories.items(), (None, metric.overall)]:
         charts[category] = chart = Chart(across, up)

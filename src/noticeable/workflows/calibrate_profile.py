@@ -1,15 +1,20 @@
 """From a study, or a table of scores and JND, to a JND profile."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from noticeable.calibration.fit_profile import Fitted, fit_profile
+from noticeable.calibration.judged import Judged
+from noticeable.corpus.review import GUIDE_METRIC
 from noticeable.metrics.registry import METRICS
 from noticeable.report.results import analyse
 from noticeable.study.folder import Study
+from noticeable.study.settings.model import Settings
 from noticeable.support.errors import InputError, unknown_name
+from noticeable.tables.conditions import FACTS
 from noticeable.tables.names import KEY, ORIGINAL
 from noticeable.tables.read import TableSource, read_table
 from noticeable.tables.scores import HEADERS, read_scores
@@ -19,42 +24,79 @@ from noticeable.workflows.validate import Directions, parse_directions, validate
 _KNOWN = {header_key(name): name for name in METRICS}
 _STRAY = 5
 _WITHOUT_JND = {"rating": "opinion scores", "staircase": "thresholds"}
-_NOISE = "The intervals include the noise of the answers, so more answers per reference narrow them."
+_FROM_ANSWERS = (
+    "The curves are fitted to the answers. With few of those, the intervals are wider than the images' own "
+    "spread, and the study's scale, which the page's dots show, strays from the curves at its far end."
+)
+_OUR_SCORES = (
+    f"`score` and `encode` cannot compute a supplied column, so the curves named {GUIDE_METRIC} come from "
+    "Noticeable's own scores of the same encodes."
+)
+# In JND. A scale whose errors are this large owes much to its prior.
+_SPARSE_ERROR = 0.5
+_SPARSE = (
+    "This scale's errors are large. If a prior drew it in, as that of `noticeable scale` does, the curves "
+    "read short at their far end. A study's folder gives a profile that is fitted to the answers."
+)
 
 
 def profile_of_study(folder: Path, metrics: Directions | None) -> Fitted:
     with Study.open(folder) as study:
-        if (protocol := study.settings.protocol) in _WITHOUT_JND:
+        settings = study.settings
+        if settings.protocol in _WITHOUT_JND:
             raise InputError(
-                f"{folder}: a {protocol} study gives {_WITHOUT_JND[protocol]}, and no scale in JND. For a "
-                "profile, run a pair or aic3 study."
+                f"{folder}: a {settings.protocol} study gives {_WITHOUT_JND[settings.protocol]}, and no "
+                "scale in JND. For a profile, run a pair or aic3 study."
             )
+        study.settings = _with_our_scores(settings)
         results = analyse(study)
     if results.validation.table.empty:
         raise InputError(
             f"{folder}: it has no answers to calibrate on yet. Judge it with `noticeable serve`."
         )
-    scored = {metric.name: metric.higher_is_better for metric in results.metrics}
+    chosen = _chosen(folder, metrics, {one.name: one.higher_is_better for one in results.metrics})
+    anchors = {(one.reference, one.condition): one.jnd for one in settings.crowd.anchors}
+    encodes = results.conditions[results.conditions["condition"] != ORIGINAL]
+    encodes = encodes[[*KEY, *FACTS, *chosen]].merge(results.scale[[*KEY, "jnd"]], how="left")
+    placed = encodes[encodes["jnd"].notna()].astype({"level": float})
+    placed["anchor"] = [anchors.get(key, math.nan) for key in zip(*(placed[one] for one in KEY), strict=True)]
+    substituted = GUIDE_METRIC in chosen and study.settings != settings
+    return fit_profile(
+        encodes,
+        chosen,
+        results.validation.table,
+        judged=Judged(placed, results.counted),
+        source=settings.title,
+        simulated=results.simulated,
+        hdr=settings.images.is_hdr,
+        viewing=str(settings.viewing),
+        notes=[_FROM_ANSWERS, *[_OUR_SCORES] * substituted],
+    )
+
+
+def _with_our_scores(settings: Settings) -> Settings:
+    """Every study has our SSIMULACRA 2 scores. A port's differ by points, even under the same name."""
+    if not settings.supplied:
+        return settings
+    supplied = {name: one for name, one in settings.supplied.items() if name != GUIDE_METRIC}
+    metrics = [*dict.fromkeys([*settings.metrics, GUIDE_METRIC])]
+    return settings.model_copy(update={"metrics": metrics, "supplied": supplied})
+
+
+def _chosen(folder: Path, metrics: Directions | None, scored: dict[str, bool]) -> dict[str, bool]:
+    """The study knows its metrics' directions, so a name is enough."""
+    spelt_out = {name: f"{name}:{'higher' if up else 'lower'}" for name, up in scored.items()}
+    if metrics and not isinstance(metrics, Mapping):
+        metrics = [spelt_out.get(one, one) for one in ([metrics] if isinstance(metrics, str) else metrics)]
     chosen = parse_directions(metrics, "--metric") if metrics else scored
     for name, up in chosen.items():
         if name not in scored:
             raise InputError(f"{folder}: {unknown_name('metric', name, scored)}")
         if up != scored[name]:
-            way = "higher" if scored[name] else "lower"
             raise InputError(
-                f"{folder}: in this study, a {way} {name} is better. Write --metric {name}:{way}."
+                f"{folder}: this study has {name} the other way. Write --metric {spelt_out[name]}."
             )
-    encodes = results.conditions[results.conditions["condition"] != ORIGINAL]
-    return fit_profile(
-        encodes[[*KEY, "category", *chosen]].merge(results.scale[[*KEY, "jnd"]], how="left"),
-        chosen,
-        results.validation.table,
-        source=results.settings.title,
-        simulated=results.simulated,
-        hdr=results.settings.images.is_hdr,
-        viewing=str(results.settings.viewing),
-        notes=[_NOISE],
-    )
+    return chosen
 
 
 def profile_of_table(
@@ -75,6 +117,8 @@ def profile_of_table(
         source, directions, human={"jnd": "lower"}, noise_free=exact, columns=columns, seed=seed
     )
     notes = ["The verdicts take the JND as exact, since it has no independent errors."] * exact
+    if "error" in scores.errors and scores.errors["error"].median() > _SPARSE_ERROR:
+        notes.append(_SPARSE)
     if lacking := scores.values.isna().any(axis=1).sum():
         notes.append(
             f"{lacking} of {len(scores.values)} encodes lack a JND or a score, and are left out there."

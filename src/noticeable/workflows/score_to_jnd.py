@@ -48,16 +48,17 @@ def score_with_jnd(
 def computable_curve(profile: Profile, wanted: Sequence[str], category: str | None) -> Curve:
     """That of the first wanted metric which the profile knows, or else of the first that we can compute."""
     usable = [name for name in (*wanted, *profile.metrics) if name in profile.metrics and name in METRICS]
-    if not usable:
-        raise InputError(
-            f"{profile.origin}: it maps {', '.join(profile.metrics)}, none of which Noticeable computes. "
-            "Calibrate on a metric that `noticeable metrics` lists."
-        )
-    return curve_on_our_scale(profile, usable[0], category)
+    return curve_on_our_scale(profile, (usable or profile.metrics)[0], category)
 
 
 def curve_on_our_scale(profile: Profile, name: str, category: str | None) -> Curve:
     """A supplied column may have the name of our metric, and yet be turned, or divided by 100."""
+    if name in profile.metrics and name not in METRICS:
+        raise InputError(
+            f"{profile.origin}: its {name} is a supplied column, which Noticeable cannot compute. Calibrate "
+            "a study without --metric, which adds curves for our ssimulacra2. For a table, if the column "
+            f"holds a metric that `noticeable metrics` lists, say which, as in --column ssimulacra2={name}."
+        )
     curve, metric = profile.curve(name, category), get_metric(name)
     least, most = min(curve.points.score), max(curve.points.score)
     divided = metric.higher_is_better and metric.highest >= 100 and least >= -1 and most <= 1
