@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
 import numpy as np
+from scipy import stats
 from scipy.linalg.lapack import dtrtrs
 
 from noticeable.support.arrays import Floats, Mask
@@ -23,6 +24,8 @@ _REFINE_EVERY = 20
 # Beyond this many in their covariances, chains that run side by side no longer fit the cache.
 _NUMBERS_SIDE_BY_SIDE = 30_000
 _WIDE_SD = 2.0
+# The precision of what no answer shows, such as a slot without an encode.
+_UNSEEN = 1e-6
 # The variance of a condition that has no score, which the regression cannot place.
 _UNSCORED_VARIANCE = 4.0
 # The references' scales. Those of the categories' misses follow.
@@ -87,11 +90,11 @@ def _scale_prior(position: Floats, typical: float | Floats) -> Floats:
     return -np.log1p((_sd(position) / typical) ** 2)
 
 
-def _bordered(vectors: Floats, bound: Floats) -> Floats:
-    """Room for matrices, with `vectors` as a last row. `bound` exceeds their whitened squares."""
+def _bordered(vectors: Floats) -> Floats:
+    """Room for matrices, with `vectors` as a last row. The corner keeps them positive definite."""
     size = vectors.shape[-1]
     bordered = np.zeros((*vectors.shape[:-1], size + 1, size + 1))
-    bordered[..., -1, :-1], bordered[..., -1, -1] = vectors, 2 * bound + 1
+    bordered[..., -1, :-1], bordered[..., -1, -1] = vectors, 1e100
     return bordered
 
 
@@ -118,11 +121,11 @@ class _Chain:
         # One scale per block, and last the typical scale of the categories' blocks.
         self._blocks = _Walker(np.full(SHARED_BLOCKS + features.categories + 1, 0.5), len(each), rng)
         self._identity = np.eye(features.present.shape[1])
-        self._same_codec = features.codec[:, :, None] == features.codec[:, None, :]
+        # Numbered within each reference, since conditions without a codec each count as one.
+        codec = stats.rankdata(features.codec, "dense", axis=1)
+        self._of_codec = codec[..., None] == np.unique(codec)
         self._in_category = np.eye(features.categories)[features.category]
-        self._unscored = (
-            _UNSCORED_VARIANCE * ~np.stack([one.scored for one in each])[..., None] * self._identity
-        )
+        self._unscored = _UNSCORED_VARIANCE * ~np.stack([one.scored for one in each])
         self._expected = self._regression = np.zeros(self._slope.shape)
         self._observe()
 
@@ -144,14 +147,10 @@ class _Chain:
         return np.asarray(values[:, self._features.present])
 
     def _observe(self) -> None:
-        """Rewrite the likelihood as `seen` = `lens` · values + unit noise."""
+        """Rewrite the likelihood as `seen` = values + normal errors, whose covariance is `noise`."""
         normals, present = [one.normal for one in self._approximations], self._features.present
-        strengths, axes = np.linalg.eigh(np.stack([one.precision for one in normals]))
-        roots = np.sqrt(np.maximum(strengths, 1e-10))
-        self._lens = np.ascontiguousarray(roots[..., None] * axes.mT)
-        self._lens_turned = np.ascontiguousarray(self._lens.mT)
-        self._seen = np.matvec(axes.mT, np.stack([one.pull for one in normals])) / roots
-        self._seen_design = self._lens @ self._design
+        self._noise = np.linalg.inv(np.stack([one.precision for one in normals]) + _UNSEEN * self._identity)
+        self._seen = np.matvec(self._noise, np.stack([one.pull for one in normals]))
         expected = self._expected[:, present, None]
         centre, spread = expected.mean(axis=1, keepdims=True), expected.std(axis=1, keepdims=True)
         self._severity = np.clip((self._expected - centre) / np.maximum(spread, 0.3), -2, 2)
@@ -159,39 +158,36 @@ class _Chain:
 
     def _covariance(self, at: Floats) -> Floats:
         """Of each reference's values around the regression."""
-        directions = self._directions * _sd(at[:, None, None, :_MISS]) ** 2
+        directions = self._directions * _sd(at[:, None, None, :_MISS])
         miss = _sd(at[:, _MISS, None]) * np.exp(at[:, _UNEVENNESS, None] * at[:, _BY_CATEGORY:])
         size = miss[:, self._features.category, None] * np.exp(at[:, _GROWTH, None, None] * self._severity)
-        share = np.sin(at[:, _CODEC_SHARE, None, None, None]) ** 2
-        covariance = share * self._same_codec + (1 - share) * self._identity
-        covariance *= size[..., :, None] * size[..., None, :]
-        covariance += directions @ self._directions.mT + self._unscored
+        share = np.sin(at[:, _CODEC_SHARE, None, None]) ** 2
+        # All of it is a product of narrow matrices, but for the diagonal.
+        by_codec = (np.sqrt(share) * size)[..., None] * self._of_codec
+        factors = np.concatenate([directions, by_codec], axis=-1)
+        covariance = factors @ np.ascontiguousarray(factors.mT)
+        np.einsum("...ii->...i", covariance)[...] += (1 - share) * size**2 + self._unscored
         return np.asarray(covariance)
-
-    def _seen_covariance(self, at: Floats) -> Floats:
-        return np.asarray(self._lens @ self._covariance(at) @ self._lens_turned + self._identity)
 
     def _conditional(self, regression: Floats) -> tuple[Floats, Floats]:
         prior = self._covariance(self._references.at)
-        seen = self._lens @ prior
-        gain = np.linalg.solve(seen @ self._lens_turned + self._identity, seen).mT
-        mean = regression + np.matvec(gain, self._seen - np.matvec(self._lens, regression))
-        return mean, prior - gain @ seen
+        gain = np.linalg.solve(prior + self._noise, prior).mT
+        return regression + np.matvec(gain, self._seen - regression), prior - gain @ prior
 
     def _move_coefficients(self, adapt: bool) -> None:
         block_of, walker = self._features.block, self._blocks
-        whiten = np.linalg.inv(np.linalg.cholesky(self._seen_covariance(self._references.at)))
-        design = (whiten @ self._seen_design).reshape(len(whiten), -1, len(block_of))
+        whiten = np.linalg.inv(np.linalg.cholesky(self._covariance(self._references.at) + self._noise))
+        design = (whiten @ self._design).reshape(len(whiten), -1, len(block_of))
         seen = np.matvec(whiten, self._seen).reshape(len(whiten), -1)
         information, pull = design.mT @ design, np.vecmat(seen, design)
-        identity, bound = np.eye(len(block_of)), np.vecdot(seen, seen)
+        identity = np.eye(len(block_of))
 
         def posterior(at: Floats) -> tuple[Floats, Floats, Floats]:
             scales = _sd(at[:, :-1])
             scales[:, WIDE] = _WIDE_SD
             scales[:, SHARED_BLOCKS:] *= _sd(at[:, -1:])
             sd = scales[:, block_of]
-            bordered = _bordered(sd * pull, bound)
+            bordered = _bordered(sd * pull)
             bordered[:, :-1, :-1] = information * (sd[:, :, None] * sd[:, None, :]) + identity
             root = np.asarray(np.linalg.cholesky(bordered), float)
             explained, determinant = _whitened(root)
@@ -215,11 +211,11 @@ class _Chain:
         self._regression_mean, self._regression = mean, mean + error
 
     def _move_reference_scales(self, adapt: bool) -> None:
-        walker, residual = self._references, self._seen - np.matvec(self._lens, self._regression)
-        bordered = _bordered(residual, np.vecdot(residual, residual))
+        walker, residual = self._references, self._seen - self._regression
+        bordered = _bordered(residual)
 
         def logliks(at: Floats) -> Floats:
-            bordered[..., :-1, :-1] = self._seen_covariance(at)
+            np.add(self._covariance(at), self._noise, out=bordered[..., :-1, :-1])
             return np.asarray(-np.add(*_whitened(np.asarray(np.linalg.cholesky(bordered), float))))
 
         def prior(at: Floats) -> Floats:
