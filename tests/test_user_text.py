@@ -1,6 +1,5 @@
-"""Names that mean something to HTML, Matplotlib, SQL, a shell or a spreadsheet are only names."""
+"""Names that mean something to HTML, SQL, a shell or a spreadsheet are only names."""
 
-import base64
 import csv
 import html
 import re
@@ -56,7 +55,7 @@ def assert_only_text(page, names=NAMES):
 def test_the_report_and_its_plots(odd_study):
     page = (odd_study / "report/index.html").read_text(encoding="utf-8")
     assert_only_text(page)
-    plots = [base64.b64decode(plot) for plot in re.findall(r'svg\+xml;base64,([^"]+)', page)]
+    plots = re.findall(r'<svg class="chart".*?</svg>', page, re.DOTALL)
     labels = {text for plot in plots for text in ElementTree.fromstring(plot).itertext()}
     assert f"{MARKUP} (supplied)" in labels
 

@@ -53,7 +53,7 @@ __all__ = [
     "write_report",
 ]
 
-# Imported on first use: scoring one pair should not wait for pandas or Matplotlib.
+# Imported on first use: scoring one pair should not wait for pandas.
 _WORKFLOWS = {
     "Sampler": "sampler",
     "Scorer": "score",

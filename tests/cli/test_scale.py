@@ -25,7 +25,7 @@ def test_scale_writes_its_tables_and_page_and_marks_simulated_answers(tmp_path, 
     }
     assert all(table["simulated"].all() for table in tables.values())
     page = (tmp_path / "out/fit.html").read_text(encoding="utf-8")
-    assert all(text in page for text in ("Simulated answers.", "curve shape", "data:image/svg+xml"))
+    assert all(text in page for text in ("Simulated answers.", "curve shape", "deviance residual"))
 
 
 def test_a_studys_responses_give_its_own_scale(study, command, monkeypatch):

@@ -14,9 +14,12 @@ from noticeable.calibration.values import DOMINANCE, LIMITS, SALIENCY, SALIENCY_
 from noticeable.report.calibration_words import score_words, value_words
 from noticeable.report.chart import Axis, Chart
 from noticeable.report.html import render
+from noticeable.support.arrays import Floats
 
 if TYPE_CHECKING:
     from noticeable.calibration.fit_profile import Fitted
+
+_MOST_DOTS = 400
 
 
 def recipes_page(result: Recipes) -> str:
@@ -71,7 +74,7 @@ def _opinion_chart(measured: Measured, target: float) -> Chart:
         Axis("VMAF", min(overall.score[0], target), max(overall.score[-1], 100)), Axis("opinion score", 1, 5)
     )
     chart.line("guide", [target, target], [1, 5])
-    chart.dots(measured.sample.score, measured.sample.human)
+    _draw_some(chart, measured.sample.score, measured.sample.human)
     chart.line("common", overall.score, overall.human)
     chart.line("curve", measured.curve.score, measured.curve.human)
     return chart
@@ -90,10 +93,16 @@ def _jnd_charts(metric: MetricProfile, encodes: pd.DataFrame) -> dict[str | None
     for category, mapped in [*metric.categories.items(), (None, metric.overall)]:
         charts[category] = chart = Chart(across, up)
         if points := mapped.points:
-            chart.line("band", points.score + points.score[::-1], points.low + points.high[::-1])
+            chart.band(points.score, points.low, points.high)
         chart.line("guide", [across.start, across.end], [1, 1])
         own = encodes if category is None else encodes[encodes["category"] == category]
-        chart.dots(own[metric.name], own["jnd"])
+        _draw_some(chart, own[metric.name].to_numpy(), own["jnd"].to_numpy())
         if points:
             chart.line("curve", points.score, points.jnd)
     return charts
+
+
+def _draw_some(chart: Chart, x: Floats, y: Floats) -> None:
+    """A random few, since more would hide the curve."""
+    shown = np.random.default_rng(0).choice(len(x), min(len(x), _MOST_DOTS), replace=False)
+    chart.dots(x[shown], y[shown], style="dots pale")

@@ -1,16 +1,25 @@
-"""A curve over its points, laid out for `chart.html`. Matplotlib alone would double a calibration's time."""
+"""Dots and lines on two axes, laid out for `chart.html`.
+
+Matplotlib would add a third to a report's time, and double a calibration's.
+"""
 
 import math
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from noticeable.support.arrays import Floats
 
-_MOST_DOTS = 400
 # The plot's edges in the drawing's own units.
-_LEFT, _RIGHT, _TOP, _BOTTOM = 46, 320, 8, 190
+_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 322, 8, 190
+# A dot this near another is hidden by it, and is left out so that a huge table gives a small page.
+_DOT_SPACING = 2
+_MARGIN = 0.05
+_ROUND_FACTORS = (1, 2, 5)
+
+Ticks = Literal["round", "whole", "log", "none"]
 
 
 @dataclass(frozen=True)
@@ -18,33 +27,79 @@ class Axis:
     label: str
     start: float
     end: float
+    kind: Ticks = "round"
+
+    @classmethod
+    def around(cls, label: str, values: ArrayLike, *, rising: bool = True, kind: Ticks = "round") -> Self:
+        """With a margin beyond the finite values."""
+        places = _straightened(values, kind)
+        places = places[np.isfinite(places)]
+        low, high = (places.min(), places.max()) if len(places) else (0.0, 1.0)
+        margin = _MARGIN * (high - low) or 0.5
+        ends = np.array([low - margin, high + margin] if rising else [high + margin, low - margin])
+        start, end = 10**ends if kind == "log" else ends
+        return cls(label, start, end, kind)
 
     def share(self, values: ArrayLike) -> Floats:
-        return np.asarray((np.asarray(values, float) - self.start) / ((self.end - self.start) or 1))
+        start, end = _straightened([self.start, self.end], self.kind)
+        return np.asarray((_straightened(values, self.kind) - start) / ((end - start) or 1))
 
     @property
     def ticks(self) -> list[float]:
         low, high = sorted([self.start, self.end])
-        rough = (high - low or 1) / 6
+        if self.kind == "none":
+            return []
+        if self.kind == "log" and high > 5 * low:
+            powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+            factors = _ROUND_FACTORS if high < 1000 * low else (1,)
+            return [tick for power in powers for one in factors if low <= (tick := one * 10.0**power) <= high]
+        rough = max((high - low or 1) / 6, self.kind == "whole")
         unit = 10 ** math.floor(math.log10(rough))
-        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
+        step = next(unit * factor for factor in (*_ROUND_FACTORS, 10) if unit * factor >= rough)
         return [step * count for count in range(math.ceil(low / step), math.floor(high / step + 1e-9) + 1)]
+
+
+def _straightened(values: ArrayLike, kind: Ticks) -> Floats:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.log10(np.asarray(values, float)) if kind == "log" else np.asarray(values, float)
+
+
+class Mark(NamedTuple):
+    """`style` is a class of the style sheet, which also has the colour where none is given."""
+
+    style: str
+    path: str
+    colour: str
 
 
 @dataclass
 class Chart:
+    """Unknown values are left out, and break a line."""
+
     across: Axis
     up: Axis
-    # Each is a class of the style sheet and an SVG path.
-    paths: list[tuple[str, str]] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
 
-    def dots(self, x: ArrayLike, y: ArrayLike) -> None:
-        x, y = np.asarray(x), np.asarray(y)
-        shown = np.random.default_rng(0).choice(len(x), min(len(x), _MOST_DOTS), replace=False)
-        self.paths.append(("dots", "".join(f"M{place}h0" for place in self._places(x[shown], y[shown]))))
+    def dots(self, x: ArrayLike, y: ArrayLike, colour: str = "", style: str = "dots") -> None:
+        places = self._x(x) + 1j * self._y(y)
+        places = places[np.isfinite(places)]
+        shown = places[np.unique(np.round(places / _DOT_SPACING), return_index=True)[1]]
+        self.marks.append(Mark(style, "".join(f"M{one.real:g} {one.imag:g}h0" for one in shown), colour))
 
-    def line(self, style: str, x: ArrayLike, y: ArrayLike) -> None:
-        self.paths.append((style, "M" + "L".join(self._places(x, y))))
+    def line(self, style: str, x: ArrayLike, y: ArrayLike, colour: str = "") -> None:
+        path, pen = [], "M"
+        for across, up in zip(self._x(x).tolist(), self._y(y).tolist(), strict=True):
+            known = math.isfinite(across + up)
+            path += [f"{pen}{across:g} {up:g}"] * known
+            pen = "L" if known else "M"
+        self.marks.append(Mark(style, "".join(path), colour))
+
+    def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str = "") -> None:
+        self.line("band", np.append(x, np.flip(x)), np.append(low, np.flip(high)), colour)
+
+    def bars(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str = "") -> None:
+        gaps = np.full(np.shape(x), np.nan)
+        self.line("bars", np.repeat(x, 3), np.column_stack([low, high, gaps]).ravel(), colour)
 
     @property
     def columns(self) -> list[tuple[float, str]]:
@@ -60,6 +115,3 @@ class Chart:
     def _y(self, values: ArrayLike) -> Floats:
         share: Floats = self.up.share(values).clip(0, 1)
         return np.round(_BOTTOM + (_TOP - _BOTTOM) * share, 1)
-
-    def _places(self, x: ArrayLike, y: ArrayLike) -> list[str]:
-        return [f"{across:g} {up:g}" for across, up in zip(self._x(x), self._y(y), strict=True)]

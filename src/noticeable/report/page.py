@@ -8,6 +8,7 @@ import pandas as pd
 
 from noticeable.report import plots
 from noticeable.report.answer_sections import answer_sections, checks_of
+from noticeable.report.chart import Chart
 from noticeable.report.exports import EXPORTS
 from noticeable.report.html import render
 from noticeable.report.pictures import disagreement_pictures
@@ -37,11 +38,9 @@ def report_page(study: Study, results: Results, tables: Mapping[str, pd.DataFram
         simulated=results.simulated,
         summary=summary(results),
         observers=results.counted["observer"].nunique(),
-        **verdict_sections(results.validation, colours, simulated=results.simulated),
+        **verdict_sections(results.validation, colours),
         **answer_sections(results),
-        scale=scale_sections(fit, colours, simulated=results.simulated)
-        if fit and fit.model == "aic3"
-        else None,
+        scale=scale_sections(fit, colours) if fit and fit.model == "aic3" else None,
         thresholds=tables.get("codec-thresholds.tsv"),
         curves=curves,
         curves_left_out=results.scaled["reference"].nunique() - len(curves),
@@ -86,14 +85,11 @@ def _why_nothing(results: Results) -> str:
     return f"{'Simulated: ' if results.simulated else ''}{cause} so far."
 
 
-def _curves(results: Results, colours: Mapping[str, str]) -> Iterator[tuple[dict[Any, Any], str]]:
+def _curves(results: Results, colours: Mapping[str, str]) -> Iterator[tuple[dict[Any, Any], list[Chart]]]:
     """Each reference's row of the validation table and its plot, the least agreement first."""
     first, rate = results.metrics[0], "bpp" if results.scaled["bpp"].notna().all() else "level"
     by_reference = dict(list(results.scaled.dropna(subset=["codec", rate]).groupby("reference")))
     rows = results.validation.rows(first.name, "reference").sort_values("corrected", kind="stable")
     rows = rows[rows["group"].isin(list(by_reference))].head(_MOST_CURVES)
-    references = [by_reference[name] for name in rows["group"]]
-    drawn = plots.rate_distortion(
-        references, results.value, first, colours, rate=rate, simulated=results.simulated
-    )
-    return zip(rows.to_dict("records"), drawn, strict=True)
+    for row in rows.to_dict("records"):
+        yield row, plots.rate_distortion(by_reference[row["group"]], results.value, first, colours, rate=rate)

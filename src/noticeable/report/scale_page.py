@@ -6,6 +6,7 @@ from importlib.metadata import version
 import pandas as pd
 
 from noticeable.report import plots
+from noticeable.report.chart import Chart
 from noticeable.report.html import render
 from noticeable.scaling.aic3.checks import ALL
 from noticeable.scaling.fit import Fit
@@ -28,21 +29,21 @@ def scale_page(fit: Fit) -> str:
         fit=fit,
         title=f"Scale: {fit.model}",
         simulated=fit.simulated,
-        scale=scale_sections(fit, colours, simulated=fit.simulated),
+        scale=scale_sections(fit, colours),
         tables={name: one.dropna(axis=1, how="all") for name, one in tables.items()},
         most_rows=_MOST_ROWS,
         version=version("noticeable"),
     )
 
 
-def scale_sections(fit: Fit, colours: dict[str, str], *, simulated: bool) -> dict[str, object]:
+def scale_sections(fit: Fit, colours: dict[str, str]) -> dict[str, object]:
     """What the macros of `scale_parts.html` need."""
     checks = fit.checks
     return {
         "fit": fit,
         "references": fit.table["reference"].nunique(),
         "colours": colours,
-        "figures": list(_figures(fit, colours, simulated=simulated)),
+        "figures": list(_figures(fit, colours)),
         "main_checks": checks if checks.empty else checks[_speaks_for_the_study(checks)],
     }
 
@@ -53,11 +54,11 @@ def _speaks_for_the_study(checks: pd.DataFrame) -> "pd.Series[bool]":
     return overall | ~checks["check"].isin(checks.loc[overall, "check"])
 
 
-def _figures(fit: Fit, colours: dict[str, str], *, simulated: bool) -> Iterator[tuple[str, str]]:
+def _figures(fit: Fit, colours: dict[str, str]) -> Iterator[tuple[str, list[Chart]]]:
     for reference in fit.table["reference"].unique()[:_MOST_PLOTS]:
         rows = fit.table[fit.table["reference"] == reference]
         if fit.curves.empty:
-            yield reference, plots.scale_values(rows, colours, simulated=simulated)
+            yield reference, [plots.scale_values(rows, colours)]
         elif not (curves := fit.curves[fit.curves["reference"] == reference]).empty:
             residuals = fit.residuals[fit.residuals["reference"] == reference]
-            yield reference, plots.aic3_fit(rows, curves, residuals, colours, simulated=simulated)
+            yield reference, plots.aic3_fit(rows, curves, residuals, colours)

@@ -6,6 +6,7 @@ from importlib.metadata import version
 import pandas as pd
 
 from noticeable.report import plots
+from noticeable.report.chart import Chart
 from noticeable.report.html import render
 from noticeable.report.summary import findings, headline, overall, title_of
 from noticeable.validation.table import Validation
@@ -26,11 +27,11 @@ def validation_page(result: Validation) -> str:
         simulated=result.simulated,
         summary=[headline(result, simulated=result.simulated), *findings(result), *result.notes],
         version=version("noticeable"),
-        **verdict_sections(result, colours, simulated=result.simulated),
+        **verdict_sections(result, colours),
     )
 
 
-def verdict_sections(result: Validation, colours: dict[str, str], *, simulated: bool) -> dict[str, object]:
+def verdict_sections(result: Validation, colours: dict[str, str]) -> dict[str, object]:
     """What `verdicts.html` needs."""
     ranking = overall(result).sort_values(["corrected", "srocc"], ascending=False, kind="stable")
     return {
@@ -40,7 +41,7 @@ def verdict_sections(result: Validation, colours: dict[str, str], *, simulated: 
         "parts_of_all": _parts(result),
         "matrices": _matrices(result),
         "colours": colours,
-        "scatters": dict(_scatters(result, colours, simulated=simulated)) if len(result.encodes) else {},
+        "scatters": dict(_scatters(result, colours)) if len(result.encodes) else {},
     }
 
 
@@ -56,15 +57,13 @@ def _parts(result: Validation) -> dict[str, pd.DataFrame]:
     return parts
 
 
-def _scatters(
-    result: Validation, colours: dict[str, str], *, simulated: bool
-) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+def _scatters(result: Validation, colours: dict[str, str]) -> Iterator[tuple[str, list[tuple[str, Chart]]]]:
     category = result.encodes["category"]
     everything = pd.Series(True, category.index)
     metrics = [metric for metric in result.higher_is_better if result.scores[metric].notna().any()]
 
-    def plot(metric: str, members: "pd.Series[bool]") -> str:
-        return plots.scatter(result, metric, members, colours, simulated=simulated)
+    def plot(metric: str, members: "pd.Series[bool]") -> Chart:
+        return plots.scatter(result, metric, members, colours)
 
     if len(metrics) > _MOST_METRICS_BY_CATEGORY or category.nunique() < 2:
         yield "Each metric", [(title_of(metric), plot(metric, everything)) for metric in metrics]
