@@ -151,3 +151,26 @@ def test_lapses_are_learned_where_there_are_any(slips):
     assert robust.checks.set_index("check").loc["lapses", "value"] == pytest.approx(slips, rel=0.3)
     errors = [abs(against_truth(fit, truth)["error"].mean()) for fit in (published, robust)]
     assert errors[1] < errors[0] / 2 if slips else errors[1] == errors[0]
+
+
+def test_a_sparse_curve_does_not_run_off_by_calling_its_close_answers_slips():
+    """Under the weak prior alone, one value here is 6 JND too large."""
+    rng = np.random.default_rng(1)
+    truth = exponential_ladders(rng, references=12)
+    answers = aic3_study(truth, rng, observers=1)
+    slipped = rng.random(len(answers)) < 0.04
+    answers.loc[slipped, "better"] = rng.choice(["a", "b"], slipped.sum())
+    fit = nt.scale(answers, truth, lapses=True)
+    found = against_truth(fit, truth)
+    assert fit.checks.set_index("check").loc["lapses", "value"] > 0
+    assert (found["error"] ** 2).mean() ** 0.5 < 0.6
+    assert found["error"].max() < 4
+    assert found["covers"].mean() > 0.9
+
+
+def test_a_large_value_that_could_be_twice_as_large_is_not_identified(truth):
+    answers = aic3_study(truth.assign(true=6 * truth["true"]), np.random.default_rng(9), observers=1)
+    table = nt.scale(answers, truth).table
+    loose = table[(table["jnd"] > 3) & (table["high"] > 2.2 * table["jnd"])]
+    assert len(loose) >= 3
+    assert set(loose["status"]) == {"not identified"}

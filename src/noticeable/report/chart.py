@@ -113,5 +113,6 @@ class Chart:
         return np.round(_LEFT + (_RIGHT - _LEFT) * self.across.share(values), 1)
 
     def _y(self, values: ArrayLike) -> Floats:
-        share: Floats = self.up.share(values).clip(0, 1)
+        share = self.up.share(values)
+        share = np.where(np.isfinite(share), share.clip(0, 1), np.nan)
         return np.round(_BOTTOM + (_TOP - _BOTTOM) * share, 1)

@@ -46,6 +46,10 @@ class Peak:
     def standard_error(self, stimuli: Stimuli) -> Floats:
         return np.asarray(np.linalg.norm(self.error_map(stimuli), axis=1))
 
+    @property
+    def parameter_variances(self) -> Floats:
+        return np.concatenate([np.zeros(self.problem.fixed), (self._inverse_factor**2).sum(axis=0)])
+
     def scatter(self, stimuli: Stimuli, among: Mask) -> Floats:
         """How far other answers would move each value, relative to the mean of those `among`.
 

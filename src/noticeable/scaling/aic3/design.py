@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,23 @@ from noticeable.support.errors import InputError
 from noticeable.tables.names import ORIGINAL
 
 _FEWEST_PLAIN_ANSWERS = 20
+
+
+class Normal(NamedTuple):
+    mean: float
+    sd: float
+
+
+class CurvePrior(NamedTuple):
+    """Weak, unless it is learned."""
+
+    log_jnd_at_centre: Normal = Normal(0.0, 2.0)
+    log_ratio_of_ends: Normal = Normal(2.0, 3.0)
+    gamma_1: Normal = Normal(2.0, 2.0)
+    gamma_2: Normal = Normal(0.0, 1.0)
+
+
+WEAK_PRIOR = CurvePrior()
 
 
 @dataclass(frozen=True)
@@ -46,6 +64,7 @@ class Design:
     comparisons: Comparisons
     ladders: list[Ladder]
     anchors: dict[int, float]
+    curve_prior: CurvePrior = WEAK_PRIOR
 
     @cached_property
     def tally(self) -> Tally:

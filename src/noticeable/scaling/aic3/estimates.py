@@ -10,13 +10,14 @@ import pandas as pd
 from noticeable.scaling.aic3.design import Ladder
 from noticeable.scaling.aic3.search import Fitted, Search
 from noticeable.scaling.fit import NO_MAXIMUM, NOT_IDENTIFIED, OK, Options
-from noticeable.scaling.intervals import Estimator, Interval, posterior_interval
+from noticeable.scaling.intervals import Z95, Estimator, Interval, posterior_interval
 from noticeable.scaling.problem import ZERO
 from noticeable.scaling.solver import refit
 from noticeable.support.arrays import Floats
 
 _CURVE_POINTS = 100
 _BEYOND_ANY_ANSWERS = 20
+_LOOSE_SHARE = np.log(2) / Z95
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ def estimate(search: Search, options: Options, *, offset_is_rival: bool) -> Esti
 
     main = estimator(search.peaks)
     own = spanning = options.interval(main, search.reference)
-    # A value that is uncertain by its own size and by a whole JND rests on the prior, or on nothing.
-    disputed = main.standard_error > np.maximum(main.values, 1)
+    # A value that is uncertain by a whole JND, and could be twice as large, rests on the prior or on nothing.
+    disputed = main.standard_error > np.maximum(_LOOSE_SHARE * main.values, 1)
     for rival in search.rivals(with_offset=offset_is_rival):
         other = estimator([rival])
         spanning = spanning.spanning(options.interval(other, search.reference))

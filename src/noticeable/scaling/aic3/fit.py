@@ -5,10 +5,10 @@ import pandas as pd
 from noticeable.scaling.aic3 import checks
 from noticeable.scaling.aic3.design import arrange
 from noticeable.scaling.aic3.estimates import estimate
+from noticeable.scaling.aic3.lapses import likeliest_lapses, with_lapses
 from noticeable.scaling.aic3.residuals import residuals
-from noticeable.scaling.aic3.search import Search, likeliest_lapses, offset_p_value
+from noticeable.scaling.aic3.search import Search, offset_p_value
 from noticeable.scaling.fit import Evidence, Fit, Options
-from noticeable.scaling.likelihoods import Thurstone
 from noticeable.support.errors import InputError
 from noticeable.support.parallel import map_tasks
 
@@ -28,8 +28,7 @@ def fit_aic3(evidence: Evidence, options: Options) -> Fit:
     ]
     searches = [Search(design, prior=options.prior) for design in designs if design.ladders]
     if lapses := options.lapses and likeliest_lapses(searches):
-        likelihood = Thurstone(lapses)
-        searches = [Search(one.design, prior=options.prior, likelihood=likelihood) for one in searches]
+        searches = with_lapses(searches, lapses, prior=options.prior)
     boosted = [one for one in searches if one.design.comparisons.boosted.any()]
     offset_is_rival = bool(boosted) and offset_p_value(boosted) < checks.LEVEL
     estimates = map_tasks(

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from noticeable.scaling.aic3.design import Design, Ladder
+from noticeable.scaling.aic3.design import WEAK_PRIOR, Design, Ladder
 from noticeable.scaling.likelihoods import Likelihood, Thurstone
 from noticeable.scaling.problem import ZERO, Pin, Problem, Stimuli, Stimulus, pack_pins, pack_stimuli
 from noticeable.scaling.solver import Peak, find_peaks
@@ -16,10 +16,6 @@ from noticeable.support.arrays import Floats
 THURSTONE = Thurstone()
 
 # Weak priors, as mean and standard deviation.
-_LOG_JND_AT_CENTRE = (0.0, 2.0)
-_LOG_RATIO_OF_ENDS = (2.0, 3.0)
-_GAMMA_1 = (2.0, 2.0)
-_GAMMA_2 = (0.0, 1.0)
 _OFFSET = (0.0, 1.0)
 _FREE_VALUE = (1.0, 10.0)
 # Without the prior, one this many times as wide keeps unanimous answers finite, and moves nothing else.
@@ -112,11 +108,13 @@ class Model:
         self._stimuli.append(stimulus)
 
     def _add(self, ladder: Ladder) -> None:
-        # A thin ladder has no single maximum of the likelihood, so it keeps its prior.
-        self._widening = 1 if self.prior or self.design.is_thin(ladder) else _NO_PRIOR_WIDENING
+        # A thin ladder has no single maximum of the likelihood, so it keeps the weak prior.
+        thin = self.design.is_thin(ladder)
+        self._widening = 1 if self.prior or thin else _NO_PRIOR_WIDENING
+        prior = WEAK_PRIOR if thin else self.design.curve_prior
         base = rate = gain = square = ZERO
         if self.form in (Form.CURVE, Form.OFFSET):
-            base, rate = self._parameter(_LOG_JND_AT_CENTRE), self._parameter(_LOG_RATIO_OF_ENDS)
+            base, rate = self._parameter(prior.log_jnd_at_centre), self._parameter(prior.log_ratio_of_ends)
             plain = [Stimulus(base, rate, position=position) for position in ladder.positions()]
         else:
             plain = [Stimulus(self._parameter(_FREE_VALUE)) for _ in ladder.conditions]
@@ -124,7 +122,7 @@ class Model:
         if self.form is Form.APART:
             boosted = [Stimulus(self._parameter(_FREE_VALUE)) for _ in ladder.conditions]
         elif answers := self.design.answers_per_condition(boosted=True)[ladder.conditions].sum():
-            gain, square = self._parameter(_GAMMA_1), self._parameter(_GAMMA_2)
+            gain, square = self._parameter(prior.gamma_1), self._parameter(prior.gamma_2)
             boosted = [stimulus._replace(gain=gain, square=square) for stimulus in plain]
             # The slope γ₁ + 2γ₂d must be positive at both ends of the range, and so throughout it.
             self._keep_positive(Stimulus(gain), _HARD_FLOOR, answers)

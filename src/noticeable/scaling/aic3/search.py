@@ -17,9 +17,6 @@ RIVAL_WITHIN = 5.0
 _CONTENDER_WITHIN = 15.0
 _MOST_PEAKS = 3
 _SAME_PEAK_JND = 0.05
-_LAPSE_RATES = (0.003, 0.006, 0.01, 0.015, 0.02, 0.03, 0.045, 0.07, 0.1)
-# Log-likelihood that lapses must gain to be believed: chance gives this once in 140.
-_LAPSES_GAIN = 3.0
 
 
 @dataclass(frozen=True)
@@ -105,18 +102,6 @@ class Search:
             if new and peak.height >= peaks[0].height - _CONTENDER_WITHIN:
                 kept.append(Fitted(model, peak))
         return kept[len(besides) :][:_MOST_PEAKS]
-
-
-def likeliest_lapses(searches: list[Search]) -> float:
-    """One rate for all references. Without it, each slip on an obvious pair pulls the whole scale in."""
-    gains = dict.fromkeys(_LAPSE_RATES, -sum(one.best.peak.height for one in searches))
-    for rate in _LAPSE_RATES:
-        likelihood = Thurstone(rate)
-        for one in searches:
-            model = Model(one.design, prior=one.best.model.prior, likelihood=likelihood)
-            gains[rate] += model.peaks([fit.peak.parameters for fit in one.peaks])[0].height
-    best = max(gains, key=gains.__getitem__)
-    return best if gains[best] > _LAPSES_GAIN else 0.0
 
 
 def offset_p_value(searches: list[Search]) -> float:
