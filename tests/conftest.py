@@ -4,6 +4,7 @@ import shutil
 from functools import cache
 from itertools import count
 from pathlib import Path
+from random import Random
 
 import pytest
 from builders import hdr_picture, picture, save_picture
@@ -85,3 +86,10 @@ def command(monkeypatch, capsys):
         return stopped.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def _seeded_services(monkeypatch):
+    """Each has a seed of its own, since two services on one study must not draw the same ids."""
+    numbers = count()
+    monkeypatch.setattr("noticeable.study.service.SystemRandom", lambda: Random(f"service {next(numbers)}"))

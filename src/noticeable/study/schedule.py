@@ -9,7 +9,6 @@ from typing import NamedTuple
 import pandas as pd
 
 from noticeable.sampling.question import Question
-from noticeable.sampling.sampler import Sampler
 from noticeable.study.obvious import ObviousPairs
 from noticeable.study.settings.asking import QuestionSettings
 
@@ -33,6 +32,9 @@ class Schedule:
         answers: Mapping[str, Answered],
         rng: random.Random,
     ) -> None:
+        # Here, since `prepare` lays designs through the protocols, and need not wait for the solver.
+        from noticeable.sampling.sampler import Sampler
+
         self._rng = rng
         self._sampler = Sampler(conditions, settings.goal, rng.getrandbits(64), strategy=settings.sampler)
         self._obvious = ObviousPairs(conditions, rng)

@@ -21,6 +21,7 @@ from noticeable.validation.finished import human_from_ratings, human_from_scale
 from noticeable.validation.human import Human, human_from_answers
 from noticeable.validation.table import Validation, Validator
 from noticeable.validation.thresholds import Thresholds
+from noticeable.workflows.directions import written_directions
 
 Directions = Mapping[str, str | None] | Sequence[str] | str
 
@@ -99,16 +100,8 @@ def validate(
 
 def parse_directions(given: Directions, option: str) -> dict[str, bool]:
     """Whether higher is better, by column."""
-    if not isinstance(given, Mapping):
-        parts = [
-            text.rpartition(":") if ":" in text else (text, "", "")
-            for text in ([given] if isinstance(given, str) else given)
-        ]
-        given = {name: way for name, _, way in parts}
-        for column, _, written in parts:
-            if given[column] != written:
-                raise InputError(f"{option} names {column!r} twice, with different directions. Keep one.")
-    found = {name: is_higher_better(name, way, option) for name, way in given.items()}
+    ways = given if isinstance(given, Mapping) else written_directions(given, option)
+    found = {name: is_higher_better(name, way, option) for name, way in ways.items()}
     if not found:
         raise InputError(f"name at least one column with {option}.")
     return found

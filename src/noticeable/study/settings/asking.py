@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from noticeable.sampling.goals import GOALS, get_goal
-from noticeable.sampling.registry import STRATEGIES, get_strategy
+from noticeable.sampling.registry import STRATEGIES, checked_strategy
 from noticeable.support.strict import StrictModel
 
 Label = Annotated[str, Field(min_length=1, max_length=80)]
@@ -39,8 +39,7 @@ class QuestionSettings(StrictModel):
     @field_validator("sampler")
     @classmethod
     def _check_sampler(cls, name: str) -> str:
-        get_strategy(name)
-        return name
+        return checked_strategy(name)
 
     @field_validator("goal")
     @classmethod
