@@ -16,11 +16,12 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enfo
 
 # Prints the message and the CPU seconds for each file.
 CAPPED = """
-import json, resource, sys, time
+import json, logging, resource, sys, threading, time
 from pathlib import Path
 import noticeable as nt
 from noticeable.imaging.formats import FORMATS
 
+logging.getLogger("noticeable").addHandler(logging.NullHandler())
 spare, work, paths = int(sys.argv[1]) << 20, eval("lambda path: " + sys.argv[2]), map(Path, sys.argv[3:])
 [known.decoder() for known in FORMATS]
 work(next(paths))
@@ -142,6 +143,14 @@ def test_an_image_that_can_be_read_but_not_scored(tmp_path):
     cases = {"large.png": (grey_png(4095, 4096, zeros(16)), "not enough memory to score it")}
     work = "nt.score(path, path, metric='butteraugli', threads=1)"
     check_capped(tmp_path, work, ("sound.png", SMALL_PNG), cases, megabytes=200)
+
+
+def test_no_memory_for_a_kernel_or_a_thread_is_no_crash(tmp_path):
+    cases = {"small.png": (SMALL_PNG, "not enough memory to score it")}
+    new_kernel = "nt.score(path, path, metric='psnr-y' if path.stem == 'sound' else 'ssim', threads=1)"
+    new_thread = "threading.stack_size((path.stem != 'sound') << 30), nt.score(path, path, metric='psnr-y')"
+    for work in (new_kernel, f"({new_thread})"):
+        check_capped(tmp_path, work, ("sound.png", SMALL_PNG), cases, megabytes=30)
 
 
 def test_tables(tmp_path):

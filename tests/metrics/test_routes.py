@@ -3,7 +3,6 @@
 import json
 import sys
 
-import colour
 import numpy as np
 import OpenEXR
 import pytest
@@ -16,6 +15,7 @@ from noticeable.imaging.image import REC2100_HLG, REC2100_PQ, Image
 from noticeable.imaging.tone_map import tone_map
 from noticeable.imaging.transfer import nits_to_pu21
 from noticeable.metrics.registry import METRICS
+from noticeable.metrics.signals import ROUTES
 
 ORIGINAL = hdr_picture(0)
 ENCODE = Image(ORIGINAL.pixels // 1024 * 1024, REC2100_PQ)
@@ -23,7 +23,6 @@ BT2020, BT709 = np.array([0.2627, 0.6780, 0.0593]), np.array([0.2126, 0.7152, 0.
 PLANES = {
     "pq": lambda image: image.pixels / 257 @ BT2020,
     "tm": lambda image: 255 * tone_map(image).pixels @ BT709,
-    "pu21": lambda image: nits_to_pu21(colour.models.eotf_BT2100_PQ(image.pixels / 65535) @ BT2020),
 }
 
 
@@ -33,11 +32,37 @@ def test_each_route_hands_over_its_plane(route):
     assert nt.score(ORIGINAL, ENCODE, metric=f"psnr-y@{route}") == pytest.approx(expected, abs=0.005)
 
 
+def test_pu21_agrees_with_its_authors_code():
+    """`pu21_encoder` and `pu21_metric` of gfxdisp/pu21, under Octave 7.3."""
+    theirs = [0, 0.37223, 5.71707, 36.54391, 123.64748, 256.38390, 420.09692, 595.39392, 595.39392]
+    assert nits_to_pu21(np.logspace(-3, 5, 9)) == pytest.approx(theirs, abs=1e-5)
+    assert nt.score(ORIGINAL, ENCODE, metric="psnr-y@pu21") == pytest.approx(33.545351, abs=1e-4)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_large_image_is_converted_as_its_parts_are_on_any_threads(route):
+    small = [Image(image.pixels, REC2100_HLG) for image in (ORIGINAL, ENCODE)]
+    large = [
+        Image(np.tile(image.pixels, (1 + 300_000 // image.pixels[..., 0].size, 1, 1)), image.colour)
+        for image in small
+    ]
+    name = f"psnr-y@{route}"
+    alone, shared = (nt.score(*large, metric=name, threads=threads) for threads in (1, 3))
+    assert alone == shared == pytest.approx(nt.score(*small, metric=name), abs=1e-4)
+
+
+def test_black_against_white_lies_within_psnrs_range():
+    black, white = (np.full((64, 64, 3), level, np.uint8) for level in (0, 255))
+    assert nt.score(black, white, metric="psnr-y") == METRICS["psnr-y"].lowest == 0
+    score = nt.score(Image(black, REC2100_PQ), Image(white, REC2100_PQ), metric="psnr-y@pu21")
+    assert METRICS["psnr-y@pu21"].lowest < score == pytest.approx(20 * np.log10(256 / 595.39392), abs=1e-4)
+
+
 def test_a_colour_metric_takes_pq_values_for_srgb():
     assert nt.score(ORIGINAL, ENCODE, metric="ssimulacra2@pq") == nt.score(ORIGINAL.pixels, ENCODE.pixels)
 
 
-@pytest.mark.parametrize("route", PLANES)
+@pytest.mark.parametrize("route", ROUTES)
 def test_hlg_and_pq_of_one_picture_are_the_same_to_a_metric(route):
     hlg = Image(ORIGINAL.pixels, REC2100_HLG)
     assert nt.score(to_colour(hlg, REC2100_PQ), hlg, metric=f"psnr-y@{route}") > 80

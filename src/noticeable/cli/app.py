@@ -1,5 +1,7 @@
 """The `noticeable` command. Each command imports its work when run, so that starting is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -27,6 +29,7 @@ from noticeable.cli.serve import serve
 from noticeable.cli.simulate import simulate
 from noticeable.cli.validate import validate
 from noticeable.support.errors import InputError
+from noticeable.support.memory import blaming_memory
 
 app = typer.Typer(
     help="Does this image-quality metric agree with human eyes on my content?",
@@ -42,6 +45,8 @@ for command in (*_STUDIES, *_SINGLE_STEPS):
 
 
 def main() -> None:
+    # Or Python would spend a tenth of a second freeing the libraries' objects one by one.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal cannot show is no reason to lose the results.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -49,7 +54,8 @@ def main() -> None:
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.INFO)
     try:
-        app(prog_name="noticeable")
+        with blaming_memory():
+            app(prog_name="noticeable")
     except InputError as error:
         remark(f"Error: {error}")
         sys.exit(2)

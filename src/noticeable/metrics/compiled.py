@@ -13,23 +13,26 @@ from numba.core.runtime.nrt import rtsys
 
 from noticeable.metrics.vector import LANES
 from noticeable.support.compiling import announce_compiling
+from noticeable.support.memory import require_room
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _jit: Any = numba.njit
+_COMPILER_MEGABYTES = 320
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It releases the GIL."""
+    """Compile a function that Python calls. It releases the GIL.
+
+    Loading it imports Numba's version of each NumPy function that it calls: `max` alone takes 0.2 s.
+    """
     # Numba names the cache file after the function, and would miss a change to a callee in another file.
     function.__qualname__ += f"_{_fingerprint(Path(function.__code__.co_filename).parent)}"
     compiled = _jit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     try:
         compiled._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
     except RuntimeError:
-        logging.getLogger(__name__).info(
-            "No folder can hold compiled code, so each run compiles again. Set NUMBA_CACHE_DIR to keep it."
-        )
+        _explain_no_cache()
     return cast(Function, compiled)
 
 
@@ -37,6 +40,13 @@ def inlined(function: Function) -> Function:
     """Compile a part of a kernel. Only compiled code of the same package may call it."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, _jit(error_model="numpy", **options)(function))
+
+
+@cache
+def _explain_no_cache() -> None:
+    logging.getLogger(__name__).warning(
+        "No folder can hold compiled code, so each run compiles again. Set NUMBA_CACHE_DIR to keep it."
+    )
 
 
 @cache
@@ -52,9 +62,15 @@ class _QuickCache(caching.FunctionCache):
     """Numba's cache, less its loading of the whole compiler (and SciPy), which cached code does not need."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # LLVM aborts when it finds no memory.
+        require_room()
         rtsys.initialize(target_context)
+        loaded = None
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+            loaded = self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        if loaded is None:
+            require_room(_COMPILER_MEGABYTES)
+        return loaded
 
 
 announce_compiling()

@@ -22,6 +22,8 @@ ImageScorer = Callable[[Image], float]
 DARK_AND_LIGHT = (0.1, 0.9)
 """The greys behind transparency. The worse of the two scores counts, so that no change hides in either."""
 
+_resolve: Callable[[str], Callable[..., Any]] = cache(pkgutil.resolve_name)
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -71,6 +73,11 @@ class Metric(Measure):
         if self.extra is not None:
             self.extra.require(f"the metric {self.name}")
 
+    def load(self) -> Callable[..., Any]:
+        """The factory. Its first import takes longer than scoring most pairs."""
+        self.require_installed()
+        return _resolve(self.factory)
+
     def require_suited(self, *, hdr: bool) -> None:
         if self.suits(hdr=hdr):
             return
@@ -97,7 +104,6 @@ class Metric(Measure):
         once. Without, it holds much less memory, and `original` must not change while it is in use.
         Metrics that score the same images can share a cached `convert`.
         """
-        self.require_installed()
         self.require_suited(hdr=original.colour.is_hdr)
         check_original(original, smallest_side=self.smallest_side, title=self.title)
         if reuse:
@@ -107,18 +113,22 @@ class Metric(Measure):
             "reuse": reuse,
             **({"viewing": viewing} if self.models_viewing else {}),
         }
-        factory = partial(pkgutil.resolve_name(self.factory), **options)
+        factory = partial(self.load(), **options)
         lock = threading.Lock()
+        made: dict[float | None, Any] = {}
 
         def signal(image: Image, background: float | None) -> Any:
             shown = image if background is None else flatten(image, background)
             if self.reads_srgb and shown.colour == SRGB:
                 return shown
-            return convert(shown, self.signal, self.route, viewing, bounded=self.bounded_input)
+            return convert(
+                shown, self.signal, self.route, viewing, bounded=self.bounded_input, threads=threads
+            )
 
-        @cache
         def scorer_over(background: float | None) -> Any:
-            return factory(signal(original, background))
+            if background not in made:
+                made[background] = factory(signal(original, background))
+            return made[background]
 
         def backgrounds(encoded: Image) -> tuple[float | None, ...]:
             opaque = original.alpha is None and encoded.alpha is None

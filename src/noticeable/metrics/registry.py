@@ -33,9 +33,9 @@ _distance = partial(
     bounded_input=True,
 )
 _butteraugli = partial(_distance, takes_hdr=True, handles_alpha=True)
-_decibels = partial(Metric, signal=Signal.LUMA, higher_is_better=True, lowest=0, highest=inf)
+_decibels = partial(Metric, signal=Signal.LUMA, higher_is_better=True, lowest=-inf, highest=inf)
 _similarity = partial(Metric, signal=Signal.LUMA, higher_is_better=True, lowest=-1, highest=1)
-_vmaf = partial(_decibels, highest=100, smallest_side=33, bounded_input=True, extra=VIDEO)
+_vmaf = partial(_decibels, lowest=0, highest=100, smallest_side=33, bounded_input=True, extra=VIDEO)
 _vision_model = partial(
     Metric,
     signal=Signal.LIGHT,
@@ -55,11 +55,11 @@ _BASE = (
     _vision_model("hdr-vdp-2", "HDR-VDP-2", "hdr_vdp.scorer:version_2", highest=100),
     _vision_model("hdr-vdp-3", "HDR-VDP-3 (quality)", "hdr_vdp.scorer:quality"),
     _vision_model("hdr-vdp-3-detect", "HDR-VDP-3 (detection)", "hdr_vdp.scorer:detection"),
-    _decibels("psnr-y", "PSNR-Y", "classic.psnr:Psnr", reads_srgb=True),
+    _decibels("psnr-y", "PSNR-Y", "classic.psnr:Psnr", lowest=0, reads_srgb=True),
     _similarity("ssim", "SSIM", "classic.ssim:Ssim", smallest_side=11),
     _similarity("ms-ssim", "MS-SSIM", "classic.ms_ssim:MsSsim", smallest_side=161),
-    _decibels("psnr-hvs", "PSNR-HVS", "classic.psnr_hvs:PsnrHvs", lowest=-inf, smallest_side=8),
-    _decibels("iw-psnr", "IW-PSNR", "classic.iw:IwPsnr", lowest=-inf, smallest_side=161),
+    _decibels("psnr-hvs", "PSNR-HVS", "classic.psnr_hvs:PsnrHvs", smallest_side=8),
+    _decibels("iw-psnr", "IW-PSNR", "classic.iw:IwPsnr", smallest_side=161),
     _similarity("iw-ssim", "IW-SSIM", "classic.iw:IwSsim", smallest_side=161),
     _vmaf("vmaf", "VMAF", "vmaf.images:vmaf"),
     _vmaf("vmaf-neg", "VMAF NEG", "vmaf.images:vmaf_neg"),
@@ -76,7 +76,8 @@ def _with_routes(metric: Metric) -> list[Metric]:
         replace(metric, name=f"{metric.name}@{route}", title=f"{metric.title}, {how}", route=route)
         for route, how in ROUTES.items()
     )
-    return [metric, *routed]
+    # PU21's values pass the peak, and so can an error.
+    return [metric, *(replace(one, lowest=-inf) if one.name == "psnr-y@pu21" else one for one in routed)]
 
 
 METRICS = {metric.name: metric for base in _BASE for metric in _with_routes(base)}

@@ -3,7 +3,9 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError
+
+from noticeable.metrics.threads import new_pool
 
 Turn = Callable[..., None]
 """`turn(stage, band, function, *arguments)` calls the function once every earlier band has passed `stage`."""
@@ -28,7 +30,7 @@ def run_bands(work: Callable[[range, Turn], None], bands: int, threads: int) -> 
             relay.abandon()
             raise
 
-    with ThreadPoolExecutor(threads - 1) as pool:
+    with new_pool(threads - 1) as pool:
         try:
             others = [pool.submit(run_share, first) for first in range(1, threads)]
             run_share(0)

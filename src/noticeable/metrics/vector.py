@@ -7,7 +7,7 @@ plain number may stand in for any operand: it is rounded to float32 and repeated
 in elements and checks no bounds.
 
 Everything here works in compiled code only. Each function's body emits its LLVM instructions; kernels
-call it without `builder`, and with compile-time constants for `lanes`, `stride` and `channel`.
+call it without `builder`, and with compile-time constants for `lanes`, `stride` and colours' weights.
 """
 
 import inspect
@@ -87,7 +87,7 @@ def _lower(emit: Callable[..., Any]) -> Callable[..., Any]:
 
     def lower(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
         def unpack(name: str, kind: Any, value: Any) -> Any:
-            if name in ("lanes", "stride", "channel"):
+            if name in ("lanes", "stride", "red", "green", "blue"):
                 return kind.literal_value
             if isinstance(kind, _VectorType):
                 return _cgutils.unpack_tuple(builder, value)
@@ -257,14 +257,32 @@ def load_block_sums(builder: Any, pointer: Pointer, stride: int) -> Vector:
 
 
 @_instruction(lambda *_: _VectorType(LANES))
-def load_thirds(builder: Any, pointer: Pointer, channel: int) -> Vector:
-    """Every third byte from `channel` on, for `LANES` pixels. It reads four bytes past them."""
-    block = ir.VectorType(ir.IntType(8), 16).as_pointer()
-    starts = (builder.gep(pointer, [_INT(offset)]) for offset in range(0, 3 * LANES, 12))
-    blocks = _joined(builder, [builder.load(builder.bitcast(start, block), align=1) for start in starts])
-    places = (i // 16 * 16 + i % 16 // 4 * 3 + channel if i % 4 == 0 else 4 * LANES for i in range(4 * LANES))
-    widened = _pick(builder, blocks, ir.Constant(blocks.type, None), places)
-    return [builder.sitofp(builder.bitcast(widened, _INTS), _FLOATS)]
+def weigh_differences(
+    builder: Any, first: Pointer, second: Pointer, red: int, green: int, blue: int
+) -> Vector:
+    """Σ weight·(first − second) over the bytes of each of `LANES` RGB pixels. It reads four bytes more."""
+    block, shorts = ir.VectorType(ir.IntType(8), 16).as_pointer(), ir.VectorType(ir.IntType(16), 2 * LANES)
+    wide = ir.VectorType(_INT, 2 * LANES)
+
+    def widened(pointer: Pointer, channels: tuple[int, int]) -> Any:
+        starts = (builder.gep(pointer, [_INT(offset)]) for offset in range(0, 3 * LANES, 12))
+        blocks = _joined(builder, [builder.load(builder.bitcast(start, block), align=1) for start in starts])
+        places = (
+            4 * LANES if i % 2 else i // 16 * 16 + i % 16 // 4 * 3 + channels[i % 4 // 2]
+            for i in range(4 * LANES)
+        )
+        return builder.bitcast(_pick(builder, blocks, ir.Constant(blocks.type, None), places), shorts)
+
+    # Two channels at a time in 16 bits, which x86 multiplies and adds in one instruction. Blue goes
+    # twice, since a factor of zero would hide that from the compiler.
+    sums = []
+    for channels, factors in (((0, 1), (red, green)), ((2, 2), (blue - 1, 1))):
+        differences = builder.sext(builder.sub(widened(first, channels), widened(second, channels)), wide)
+        products = builder.mul(differences, ir.Constant(wide, list(factors) * LANES))
+        sums.append(
+            builder.add(*(_pick(builder, products, products, range(i, 2 * LANES, 2)) for i in (0, 1)))
+        )
+    return [builder.sitofp(builder.add(*sums), _FLOATS)]
 
 
 @_statement

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,12 @@ from numpy.typing import NDArray
 from noticeable.imaging.image import Image
 from noticeable.imaging.read import from_array, read_image
 from noticeable.imaging.viewing import DEFAULT_VIEWING, Viewing
+from noticeable.metrics.metric import Metric
 from noticeable.metrics.registry import ALL, get_metric, select_metrics
 from noticeable.metrics.vmaf.clips import CLIP_METRICS, is_clip, score_clip
 from noticeable.support.errors import InputError
 from noticeable.support.extras import VIDEO
+from noticeable.support.memory import blaming_memory
 from noticeable.support.parallel import available_cores
 
 ImageLike = str | os.PathLike[str] | Image | NDArray[Any]
@@ -39,8 +42,9 @@ def score(
     chosen, names = get_metric(metric), (_name(original), _name(encoded))
     if names[0] and names[1] and is_clip(Path(names[0])):
         return score_clip(Path(names[0]), Path(names[1]), metric=metric, threads=_thread_count(threads))
-    reference = _load(original, luminance_scale)
-    image = _load(encoded, luminance_scale, reference)
+    with _importing([chosen], names[0]) if any(names) else nullcontext():
+        reference = _load(original, luminance_scale)
+        image = _load(encoded, luminance_scale, reference)
     with _naming(*names):
         return chosen.scorer(reference, _thread_count(threads), reuse=False, viewing=viewing)(image)
 
@@ -105,23 +109,25 @@ def score_files(
         for row, path in zip(rows, encodes, strict=True):
             row |= {name: score_clip(original, path, metric=name, threads=threads) for name in names}
         return rows
-    reference = read_image(original, luminance_scale=luminance_scale)
-    chosen = select_metrics(
-        metrics or ["ssimulacra2"], hdr=reference.colour.is_hdr, side=min(reference.width, reference.height)
-    )
+    metrics = metrics or ["ssimulacra2"]
+    with _importing([get_metric(name) for name in metrics if name != ALL], str(original)):
+        reference = read_image(original, luminance_scale=luminance_scale)
+        images = (read_image(path, luminance_scale=luminance_scale, like=reference) for path in encodes)
+        image = next(images)
+    chosen = select_metrics(metrics, hdr=reference.colour.is_hdr, side=min(reference.width, reference.height))
     with _naming(str(original)):
         scorers = {
             metric.name: metric.scorer(reference, threads, reuse=len(encodes) > 1, viewing=viewing)
             for metric in chosen
         }
     for row, path in zip(rows, encodes, strict=True):
-        image = read_image(path, luminance_scale=luminance_scale, like=reference)
         with _naming(str(original), str(path)):
             row |= {name: scorer(image) for name, scorer in scorers.items()}
         if any(metric.depends_on_viewing for metric in chosen):
             row["viewing"] = str(viewing)
         if scale := reference.luminance_scale or image.luminance_scale:
             row["luminance_scale"] = scale
+        image = next(images, image)
     return rows
 
 
@@ -132,6 +138,18 @@ def clip_metrics(original: Path) -> list[str]:
 
     with open_clip(original, 1) as clip:
         return [name for name in CLIP_METRICS if get_metric(name).suits(hdr=bool(clip.hdr))]
+
+
+@contextmanager
+def _importing(metrics: Sequence[Metric], original: str | None) -> Iterator[None]:
+    """Import the metrics on another thread while the caller decodes, which needs no GIL."""
+    with ThreadPoolExecutor(1) as pool:
+        with _naming(original):
+            imports = [pool.submit(metric.load) for metric in metrics]
+        yield
+    with _naming(original):
+        for finished in imports:
+            finished.result()
 
 
 def _load(source: ImageLike, luminance_scale: float | None, like: Image | None = None) -> Image:
@@ -155,7 +173,8 @@ def _naming(*files: str | None) -> Iterator[None]:
     """Start a metric's complaint with the files that it is about."""
     try:
         try:
-            yield
+            with blaming_memory():
+                yield
         except MemoryError as error:
             raise InputError("there is not enough memory to score it. Crop it or scale it down.") from error
     except InputError as error:

@@ -1,7 +1,6 @@
 """Takes two images through their tiles at full and at half size, and joins the two maps."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -12,6 +11,7 @@ from noticeable.metrics.butteraugli.compare import Record, differences, kept_rec
 from noticeable.metrics.butteraugli.cones import HalvedCones, PixelCones
 from noticeable.metrics.butteraugli.tiles import PITCH, ROWS, SMALLEST_SIDE, Tile, cut
 from noticeable.metrics.compiled import kernel
+from noticeable.metrics.threads import map_threads
 
 # Each thread holds the planes of a tile.
 _MOST_THREADS = 8
@@ -71,12 +71,7 @@ class Scales:
             with _TILE_BUFFERS.borrow() as allocate:
                 task(tile, allocate(2, PLANES, ROWS, PITCH), allocate(4, ROWS, PITCH))
 
-        if min(self._threads, len(tiles)) == 1:
-            for tile in tiles:
-                run(tile)
-        else:
-            with ThreadPoolExecutor(self._threads) as pool:
-                list(pool.map(run, tiles))
+        map_threads(run, tiles, self._threads)
 
 
 @kernel

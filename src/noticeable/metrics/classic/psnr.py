@@ -9,14 +9,16 @@ from numpy.typing import NDArray
 from noticeable.imaging.image import Image, Primaries
 from noticeable.metrics.buffers import Floats
 from noticeable.metrics.classic.rows import total
-from noticeable.metrics.compiled import inlined, kernel
+from noticeable.metrics.compiled import kernel
 from noticeable.metrics.filters.luma import WHITE, luma, luma_weights, read_only
-from noticeable.metrics.vector import LANES, Pointer, Vector, address, fma, load, load_thirds, splat, store
+from noticeable.metrics.vector import LANES, address, fma, load, splat, store, weigh_differences
 
 # In pixels. Each lane adds up few enough squares for float32.
 _RUN = 128 * LANES
-_RED, _BLUE = luma_weights(Primaries.SRGB)
-_GREEN = 1 - _RED - _BLUE
+# Luma's weights have four decimals, so integers hold them exactly.
+_WHOLE = 10_000
+_RED, _BLUE = (round(float(weight) * _WHOLE) for weight in luma_weights(Primaries.SRGB))
+_GREEN = _WHOLE - _RED - _BLUE
 
 
 class Psnr:
@@ -59,12 +61,7 @@ def _mean_square(a: Floats, b: Floats) -> float:
 
 def _mean_square_of_bytes(a: NDArray[np.uint8], b: NDArray[np.uint8]) -> float:
     """Luma is linear, so the error's luma is all that is needed."""
-    # Two pixels are kept back, because the loads read past their own.
-    sums = np.empty((max(len(a) - 2, 0) // _RUN, LANES), np.float32)
-    _sum_squares_of_bytes(a, b, sums)
-    rest = slice(len(sums) * _RUN, None)
-    red, green, blue = np.subtract(a[rest], b[rest], dtype=np.float32).T
-    return (total(sums) + total((_RED * red + _GREEN * green + _BLUE * blue) ** 2)) / len(a)
+    return _sum_squares_of_bytes(a, b, np.empty(LANES, np.float32)) / len(a)
 
 
 @kernel
@@ -78,16 +75,18 @@ def _sum_squares(a: Floats, b: Floats, sums: Floats) -> None:
 
 
 @kernel
-def _sum_squares_of_bytes(a: NDArray[np.uint8], b: NDArray[np.uint8], sums: Floats) -> None:
-    for run in range(len(sums)):
+def _sum_squares_of_bytes(a: NDArray[np.uint8], b: NDArray[np.uint8], lanes: Floats) -> float:
+    # Two pixels are kept back, because the loads read past their own.
+    runs, result = max(len(a) - 2, 0) // _RUN, 0.0
+    for run in range(runs):
         squares = splat(0.0, LANES)
         for i in range(3 * run * _RUN, 3 * (run + 1) * _RUN, 3 * LANES):
-            error = _luma_error(address(a) + i, address(b) + i)
+            error = weigh_differences(address(a) + i, address(b) + i, _RED, _GREEN, _BLUE) * (1 / _WHOLE)
             squares = fma(error, error, squares)
-        store(address(sums) + run * LANES, squares)
-
-
-@inlined
-def _luma_error(a: Pointer, b: Pointer) -> Vector:
-    red, blue = load_thirds(a, 0) - load_thirds(b, 0), load_thirds(a, 2) - load_thirds(b, 2)
-    return fma(red, _RED, fma(blue, _BLUE, (load_thirds(a, 1) - load_thirds(b, 1)) * _GREEN))
+        store(address(lanes), squares)
+        for lane in range(LANES):
+            result += lanes[lane]
+    for i in range(runs * _RUN, len(a)):
+        red, green, blue = float(a[i, 0]) - b[i, 0], float(a[i, 1]) - b[i, 1], float(a[i, 2]) - b[i, 2]
+        result += ((_RED * red + _GREEN * green + _BLUE * blue) / _WHOLE) ** 2
+    return result

@@ -1,11 +1,11 @@
 """Sharing a kernel's rows among threads, and summing what it leaves."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from noticeable.metrics.buffers import Floats
+from noticeable.metrics.threads import new_pool
 
 # Fewer pixels than this take less time than starting a thread.
 _PIXELS_PER_THREAD = 1 << 18
@@ -20,7 +20,7 @@ def over_rows(
         kernel(*arguments, 0, rows)
         return
     bounds = [(rows * share // shares, rows * (share + 1) // shares) for share in range(shares)]
-    with ThreadPoolExecutor(shares - 1) as pool:
+    with new_pool(shares - 1) as pool:
         others = [pool.submit(kernel, *arguments, *share) for share in bounds[1:]]
         kernel(*arguments, *bounds[0])
     for other in others:

@@ -4,12 +4,13 @@ import numpy as np
 
 from noticeable.imaging.convert import to_linear
 from noticeable.imaging.image import SRGB, Image
-from noticeable.imaging.samples import full_scale, strips
+from noticeable.imaging.samples import full_scale
 from noticeable.metrics.buffers import Floats, aligned
 from noticeable.metrics.compiled import inlined, kernel
 from noticeable.metrics.ssimulacra2.scorer import as_eight_bit
 from noticeable.metrics.ssimulacra2.tiles import STRIP
 from noticeable.metrics.ssimulacra2.xyb import linearise
+from noticeable.metrics.threads import map_strips
 
 _F = np.float32
 # From linear sRGB to X, Y and Z, each over its value for white.
@@ -23,14 +24,17 @@ _TO_XYZ = np.array(
 )
 
 
-def lab_planes(image: Image) -> Floats:
+def lab_planes(image: Image, threads: int) -> Floats:
     """Of shape (3, height, width). Alpha is ignored."""
     # So that a 16-bit copy of an 8-bit image is rounded alike, and scores 0.
     image = as_eight_bit(image) or image
     planes = aligned(3, image.height, image.width)
     light = None if image.colour == SRGB else to_linear(image)
-    for rows in strips(image.pixels):
+
+    def fill(rows: slice) -> None:
         _to_lab(_srgb_light(Image(image.pixels[rows])) if light is None else light[rows], planes, rows.start)
+
+    map_strips(fill, image.pixels, threads)
     return planes
 
 

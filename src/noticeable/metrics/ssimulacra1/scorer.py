@@ -1,7 +1,6 @@
 """SSIMULACRA 1: SSIM at six scales, with weight on new edges and on the worst blocks, rows and columns."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from noticeable.imaging.samples import strips
 from noticeable.metrics.buffers import Floats
 from noticeable.metrics.ssimulacra1.lab import lab_planes
 from noticeable.metrics.ssimulacra1.moments import local_moments
+from noticeable.metrics.threads import map_threads
 
 _MOST_SCALES, _SMALLEST_HALVED = 6, 8
 _MEAN_STABILISER, _VARIANCE_STABILISER = 0.0001, 0.0004
@@ -49,15 +49,15 @@ class Ssimulacra1:
     """Scores encodes against `original`: 0 for a perfect copy, and at most 1."""
 
     def __init__(self, original: Image, *, threads: int, reuse: bool) -> None:
-        self._threads, self._planes = threads, lab_planes(original)
+        self._threads, self._planes = threads, lab_planes(original, threads)
         self._kept = [list(_levels(plane)) for plane in self._planes] if reuse else None
 
     def __call__(self, encoded: Image) -> float:
         originals = self._kept or map(_levels, self._planes)
-        encodes = map(_levels, lab_planes(encoded))
-        with ThreadPoolExecutor(self._threads) as pool:
-            by_plane = pool.map(_likenesses, originals, encodes, (_LIGHTNESS, _CHROMA, _CHROMA))
-        weights, likenesses = np.concatenate(list(by_plane)).T
+        encodes = map(_levels, lab_planes(encoded, self._threads))
+        planes = zip(originals, encodes, (_LIGHTNESS, _CHROMA, _CHROMA), strict=True)
+        by_plane = map_threads(lambda plane: _likenesses(*plane), planes, self._threads)
+        weights, likenesses = np.concatenate(by_plane).T
         # Images that are each other's opposite can have a likeness below zero.
         return float(1 / np.clip(np.average(likenesses, weights=weights), 0.5, 1) - 1)
 

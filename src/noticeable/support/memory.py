@@ -1,0 +1,24 @@
+"""Running out of memory as a `MemoryError`, which LLVM, OpenBLAS, threads and imports do not raise."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_LARGEST_LIBRARY_MEGABYTES = 256
+
+
+def require_room(megabytes: int = 64) -> None:
+    """Call this before code that ends the process if an allocation fails. No memory is touched."""
+    import numpy as np
+
+    np.empty(megabytes << 20, np.uint8)
+
+
+@contextmanager
+def blaming_memory() -> Iterator[None]:
+    """Where a library did not load or a thread did not start, say so if memory is short."""
+    try:
+        yield
+    except (ImportError, OSError, RuntimeError, SystemError) as error:
+        if getattr(error, "errno", None) is None:
+            require_room(_LARGEST_LIBRARY_MEGABYTES)
+        raise
