@@ -7,8 +7,10 @@ from hdr_vdp import cases, ours
 
 import noticeable as nt
 from noticeable.imaging.image import Image
-from noticeable.imaging.read import read_image
+from noticeable.imaging.samples import strips
 from noticeable.imaging.viewing import Viewing
+from noticeable.metrics import threads
+from noticeable.metrics.hdr_vdp.powers import power
 from noticeable.metrics.registry import get_metric
 
 NAMES = ("hdr-vdp-2", "hdr-vdp-3", "hdr-vdp-3-detect")
@@ -79,10 +81,18 @@ def test_the_harshest_pairs_score_without_overflow(name, pixels_per_degree, pair
         assert -np.inf < ours(name, original, other, viewing) < get_metric(name).highest
 
 
+def test_power_is_precise_from_zero_to_overflow():
+    values = np.geomspace(1e-9, 1e9, 1001, dtype=np.float32)
+    assert power(values, 3.5) == pytest.approx(values.astype(float) ** 3.5, rel=1e-5, abs=0)
+    assert power(np.float32([0, 1e-30, 1, 1e30]), 3.5).tolist() == [0, 0, 1, np.inf]
+
+
 @pytest.mark.parametrize("name", NAMES)
-def test_threads_and_reuse_never_change_a_score(data, name):
-    files = ("night", "night-jpeg40", "night-avif60")
-    original, *encodes = (read_image(data / "pairs" / f"{file}.png") for file in files)
+def test_strips_threads_and_reuse_never_change_a_score(pairs, name, monkeypatch):
+    original, encodes = pairs["odd size"][0], [pairs[case][1] for case in ("odd size", "brighter")]
+    whole = [ours(name, original, encoded, Viewing()) for encoded in encodes]
+    monkeypatch.setattr(threads, "strips", lambda samples, _: strips(samples, 3000))
     alone = [ours(name, original, encoded, Viewing()) for encoded in encodes]
+    assert alone == pytest.approx(whole, abs=1e-4)
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(get_metric(name).scorer(original, 3), encodes * 2)) == alone * 2

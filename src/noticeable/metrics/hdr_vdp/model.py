@@ -35,8 +35,8 @@ class Model(Protocol):
     def display(self, light: Floats) -> Floats:
         """From planes of BT.709 light to those of the display that the version assumes."""
 
-    def scatter(self, plane: Floats, gains: Floats, threads: int) -> Floats:
-        """Apply the eye's optics, with what the version assumes around the image. This is linear."""
+    def scatter(self, plane: Floats, gains: Floats, threads: int) -> None:
+        """Apply the eye's optics in place, with what the version assumes around the image. This is linear."""
 
     def respond(self, light: Floats, threads: int) -> tuple[Floats, Floats]:
         """The response to light on the retina, and the adapting luminance."""

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noticeable.metrics.buffers import Floats
-from noticeable.metrics.hdr_vdp.curves import LOG_STEP, LUMINANCES, log_luminance, look_up
-from noticeable.metrics.hdr_vdp.planes import map_strips, mix
+from noticeable.metrics.hdr_vdp.curves import DARKEST, LOG_STEP, LUMINANCES, log_luminance, look_up
+from noticeable.metrics.hdr_vdp.planes import by_strips, mix
 
 Curve = NDArray[np.float64]
 
@@ -30,20 +30,20 @@ class Retina:
     """The width and the exponent of the dark side of the rods' bell curve."""
     gain: float
 
-    def luminance(self, light: Floats) -> Floats:
-        return np.asarray(mix(self.absorption[:2].sum(axis=0, keepdims=True), light)[0])
+    def luminance(self, light: Floats, threads: int) -> Floats:
+        weights = self.absorption[:2].sum(axis=0, keepdims=True)
+        return by_strips(lambda rows: mix(weights, np.maximum(light[:, rows], DARKEST))[0], light[0], threads)
 
     def respond(self, light: Floats, threads: int, pupil_gain: float = 1) -> Floats:
         """In units of the smallest visible step."""
-        response = np.empty(light.shape[1:], np.float32)
         cone, rod = self._responses
 
-        def fill(rows: slice) -> None:
-            long, medium, rods = log_luminance(mix(self.absorption * pupil_gain, light[:, rows]))
-            response[rows] = look_up(cone, long) + look_up(cone, medium) + look_up(rod, rods)
+        def respond(rows: slice) -> Floats:
+            caught = mix(self.absorption * pupil_gain, np.maximum(light[:, rows], DARKEST))
+            long, medium, rods = log_luminance(caught)
+            return look_up(cone, long) + look_up(cone, medium) + look_up(rod, rods)
 
-        map_strips(fill, response, threads)
-        return response
+        return by_strips(respond, light[0], threads)
 
     @cached_property
     def _responses(self) -> tuple[Curve, Curve]:

@@ -5,6 +5,7 @@ The constants are the authors' calibration.
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,8 @@ from noticeable.metrics.buffers import Floats
 from noticeable.metrics.hdr_vdp.curves import LUMINANCES
 from noticeable.metrics.hdr_vdp.masking import Masking
 from noticeable.metrics.hdr_vdp.model import Base, Pooled
-from noticeable.metrics.hdr_vdp.optics import filter_alone, frequencies
-from noticeable.metrics.hdr_vdp.planes import power
+from noticeable.metrics.hdr_vdp.optics import filter_alone, gains_by_frequency
+from noticeable.metrics.hdr_vdp.powers import power
 from noticeable.metrics.hdr_vdp.retina import Retina
 from noticeable.metrics.hdr_vdp.sensitivity import Fits, contrast_sensitivity
 from noticeable.metrics.hdr_vdp.taps import FOUR_ORIENTATIONS
@@ -72,13 +73,13 @@ class Version2:
     def display(self, light: Floats) -> Floats:
         return light
 
-    def scatter(self, plane: Floats, gains: Floats, threads: int) -> Floats:
-        return filter_alone(plane, gains, threads)
+    def scatter(self, plane: Floats, gains: Floats, threads: int) -> None:
+        filter_alone(plane, gains, threads)
 
     def respond(self, light: Floats, threads: int) -> tuple[Floats, Floats]:
         response = _RETINA.respond(light, threads)
         response -= _mean(response)
-        return response, _RETINA.luminance(light)
+        return response, _RETINA.luminance(light, threads)
 
     def sensitivity(self, frequency: float) -> NDArray[np.float64]:
         return contrast_sensitivity(_SENSITIVITY, frequency, LUMINANCES)
@@ -87,12 +88,13 @@ class Version2:
         self, original: Base, encoded: Base, frequency: float, log_adaptation: Floats
     ) -> tuple[Floats, Floats, float]:
         """The base spans many frequencies, so it is filtered with the sensitivity at each."""
-        cycles = frequencies(original.band.shape, math.sqrt(8) * frequency)
         surround = _mean(original.band)
 
         def weigh(base: Base) -> Floats:
-            gains = contrast_sensitivity(_SENSITIVITY, cycles, _mean(base.adaptation))
-            return filter_alone(base.band - surround, gains.astype(np.float32), 1)
+            band = base.band - surround
+            curve = partial(contrast_sensitivity, _SENSITIVITY, luminance=_mean(base.adaptation))
+            filter_alone(band, gains_by_frequency(curve, band.shape, math.sqrt(8) * frequency, 1), 1)
+            return band
 
         return weigh(original), weigh(encoded), 1
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy import fft
 from numpy.typing import ArrayLike, NDArray
-from scipy import fft
 
 from noticeable.metrics.buffers import Floats
 from noticeable.metrics.filters.separable import correlate, gaussian_taps
@@ -17,7 +17,8 @@ from noticeable.metrics.hdr_vdp.curves import LUMINANCES
 from noticeable.metrics.hdr_vdp.masking import Masking
 from noticeable.metrics.hdr_vdp.model import Base, Pooled
 from noticeable.metrics.hdr_vdp.optics import filter_mirrored, transmission
-from noticeable.metrics.hdr_vdp.planes import mix, power
+from noticeable.metrics.hdr_vdp.planes import by_strips, gather, mix
+from noticeable.metrics.hdr_vdp.powers import power
 from noticeable.metrics.hdr_vdp.retina import Retina
 from noticeable.metrics.hdr_vdp.sensitivity import Fits, contrast_sensitivity
 from noticeable.metrics.hdr_vdp.taps import FOUR_ORIENTATIONS, ONE_ORIENTATION, Filters
@@ -107,16 +108,17 @@ class Version3:
         shown = mix(_TO_DISPLAY, light)
         return np.maximum(shown, _DISPLAY_FLOOR, out=shown)
 
-    def scatter(self, plane: Floats, gains: Floats, threads: int) -> Floats:
-        return filter_mirrored(plane, gains, threads)
+    def scatter(self, plane: Floats, gains: Floats, threads: int) -> None:
+        filter_mirrored(plane, gains, threads)
 
     def respond(self, light: Floats, threads: int) -> tuple[Floats, Floats]:
         sigma = _ADAPTATION_DEGREES * self._pixels_per_degree
-        log_adaptation = _local_mean(np.log(self._retina.luminance(light)), sigma)
+        luminance = self._retina.luminance(light, threads)
+        log_adaptation = _local_mean(np.log(luminance, out=luminance), sigma, threads)
         square_degrees = log_adaptation.size / self._pixels_per_degree**2
         flux = math.exp(log_adaptation.mean(dtype=np.float64)) * square_degrees
         pupil_gain = (_pupil(flux, _AGE) / _pupil(flux, _CALIBRATED_AGE)) ** 2
-        return self._retina.respond(light, threads, pupil_gain), np.exp(log_adaptation)
+        return self._retina.respond(light, threads, pupil_gain), np.exp(log_adaptation, out=log_adaptation)
 
     def sensitivity(self, frequency: float) -> NDArray[np.float64]:
         return _sensitivity(frequency, LUMINANCES)
@@ -157,12 +159,15 @@ def _pupil(flux: float, age: float) -> float:
     return diameter + (age - 28.58) * (0.02132 - 0.009562 * diameter)
 
 
-def _local_mean(plane: Floats, sigma: float) -> Floats:
+def _local_mean(plane: Floats, sigma: float, threads: int) -> Floats:
     """A Gaussian blur, with the edges that the authors' code has on either side of σ = 4.3 pixels."""
     if sigma < 4.3:
         return correlate(plane, gaussian_taps(sigma, round(6 * sigma) // 2), "edge")
     # They repeat the last row and column up to twice the size, and an FFT wraps those round to the first.
     radius = math.ceil(4 * sigma)
     rows, columns = (np.arange(-radius, side + radius) % (2 * side) for side in plane.shape)
-    padded = plane.take(rows, axis=0, mode="clip").take(columns, axis=1, mode="clip")
-    return correlate(padded, gaussian_taps(sigma, radius), "valid")
+    padded = gather(plane, rows.clip(max=len(plane) - 1), columns.clip(max=plane.shape[1] - 1))
+    taps = gaussian_taps(sigma, radius)
+    return by_strips(
+        lambda some: correlate(padded[some.start : some.stop + 2 * radius], taps, "valid"), plane, threads
+    )
