@@ -50,6 +50,11 @@ def test_scores_match_outside_tools(name):
         assert nt.score(*pair, metric=metric) == pytest.approx(expected, abs=tolerance), metric
 
 
+def test_iw_psnr_matches_its_authors_beside_flat_areas(data):
+    pair = data / "pairs" / "beam.png", data / "pairs" / "beam-jpeg40.png"
+    assert nt.score(*pair, metric="iw-psnr") == pytest.approx(37.474143, abs=1e-4)
+
+
 @pytest.mark.parametrize("size", [(11, 11), (13, 15), (14, 17), (40, 12), (32, 32), (15, 267), (17, 531)])
 def test_any_size_matches_scikit_image(size):
     pair = noisy_pair(*size)

@@ -55,7 +55,6 @@ def test_filtering_matches_scipy(size, edge, taps):
     for axis in (0, 1):
         expected = ndimage.correlate1d(expected, taps, axis, mode=SCIPY_MODES[edge], origin=len(taps) % 2 - 1)
     assert correlate(plane, taps, edge) == pytest.approx(expected, rel=1e-6)
-    assert correlate(plane, taps, edge, step=2) == pytest.approx(expected[::2, ::2], rel=1e-6)
 
 
 def test_the_valid_region_is_the_middle():

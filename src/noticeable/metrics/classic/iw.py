@@ -21,7 +21,8 @@ _INSIDE = (slice(RADIUS, -RADIUS),) * 2
 class _Weighted:
     def __init__(self, original: Floats, *, threads: int, reuse: bool) -> None:
         self._original, self._threads = original, threads
-        *bands, self._coarsest = laplacian_pyramid(original, len(_SHARES))
+        # The weights divide by local variances, which beside a flat area are below float32's rounding.
+        *bands, self._coarsest = laplacian_pyramid(original.astype(np.float64), len(_SHARES))
         self._models = [
             BandModel(band, coarser, threads) for band, coarser in zip(bands, [*bands[1:], None], strict=True)
         ]

@@ -35,7 +35,7 @@ def luma(image: Image) -> Floats:
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A contiguous view for a kernel, which Numba would otherwise compile for each kind of array."""
-    view = np.require(array, requirements=["C", "A"]).view()
+    view = (array if array.flags.c_contiguous and array.flags.aligned else array.copy()).view()
     view.flags.writeable = False
     return view
 

@@ -22,20 +22,20 @@ def gaussian_taps(sigma: float, radius: int) -> NDArray[np.float64]:
     return np.asarray(taps / taps.sum())
 
 
-def correlate(plane: Floats, taps: ArrayLike, edge: Edge, *, step: int = 1) -> Floats:
-    """Filter with the same `taps` down columns and along rows, and keep every `step`th row and column.
+def correlate(plane: Floats, taps: ArrayLike, edge: Edge) -> Floats:
+    """Filter with the same `taps` down columns and along rows.
 
     The tap at index (length − 1) // 2 lies over the output's own sample.
     """
     weights = np.array(taps, np.float32)
     rows, columns = (_sources(length, weights.size, edge) for length in plane.shape)
-    result = aligned(*((sources.size - weights.size) // step + 1 for sources in (rows, columns)))
+    result = aligned(*(sources.size - weights.size + 1 for sources in (rows, columns)))
     if plane.shape[1] < _BLOCK:
         plane = np.pad(plane, ((0, 0), (0, _BLOCK - plane.shape[1])))
     lines = aligned(2, columns.size + plane.shape[1] + 2 * _BLOCK)
     lines.fill(0)
-    margin = 0 if edge == "valid" else (weights.size - 1) // 2
-    _correlate(read_only(plane), weights, rows, columns, margin, step, lines, result)
+    margins = (0, 0) if edge == "valid" else ((weights.size - 1) // 2, weights.size // 2)
+    _correlate(read_only(plane), weights, rows, columns, margins, lines, result)
     return result
 
 
@@ -62,18 +62,17 @@ def _correlate(
     taps: Floats,
     rows: NDArray[np.intp],
     columns: NDArray[np.intp],
-    margin: int,
-    step: int,
+    margins: tuple[int, int],
     lines: Floats,
     result: Floats,
 ) -> None:
     width, padded, filtered = plane.shape[1], lines[0], lines[1]
-    right = columns.size - (taps.size // 2 if columns.size > columns.max() + 1 else 0)
+    margin, right = margins[0], columns.size - margins[1]
     for y in range(result.shape[0]):
         for start in range(0, width, _BLOCK):
             x, total = min(start, width - _BLOCK), splat(0.0, _BLOCK)
             for k in range(taps.size):
-                row = rows[y * step + k]
+                row = rows[y + k]
                 if row >= 0:
                     total = fma(taps[k], load(address(plane) + (row * width + x), _BLOCK), total)
             store(address(padded) + (margin + x), total)
@@ -86,12 +85,8 @@ def _correlate(
                 total = fma(taps[k], load(address(padded) + (x + k), _BLOCK), total)
             store(address(filtered) + x, total)
         target = result[y]
-        if step == 1:
-            for x in range(target.size):
-                target[x] = filtered[x]
-        else:
-            for x in range(target.size):
-                target[x] = filtered[np.uintp(x * step)]
+        for x in range(target.size):
+            target[x] = filtered[x]
 
 
 @kernel
