@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from fastapi import Depends, FastAPI, Request
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
@@ -12,7 +12,7 @@ from noticeable.study.database import StorageError
 from noticeable.study.records import ChangingError, NotFoundError, RefusedError, WrongReplyError
 from noticeable.study.service import Service
 from noticeable.support.errors import InputError
-from noticeable.web import access
+from noticeable.web import access, mturk
 from noticeable.web.guard import Guard
 from noticeable.web.observer import observer_routes
 from noticeable.web.researcher import researcher_routes
@@ -36,7 +36,9 @@ def create_app(service: Service, *, local_only: bool) -> FastAPI:
     app.mount("/static", StaticFiles(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)
-    def observer_page() -> FileResponse:
+    def observer_page(request: Request) -> Response:
+        if study.settings.is_crowd and mturk.is_framed_task(request):
+            return mturk.task_page(study.settings.title, request)
         return FileResponse(_STATIC / "observer" / "index.html")
 
     @app.get("/researcher", include_in_schema=False, dependencies=[Depends(researcher_only)])

@@ -59,6 +59,12 @@ class Guard:
             return "Open this page as localhost, or name its address as server.address in study.toml."
         foreign = origin is not None and origin.partition("://")[2] != host and origin != self._address
         # Images and scripts come without an origin. A link, such as Prolific's, may open a page.
-        opens_page = headers.get("sec-fetch-dest") == "document" and not scope["path"].startswith("/api/")
+        # Which sites may frame the first page is for its own policy to say.
+        destination, path = headers.get("sec-fetch-dest"), scope["path"]
+        opens_page = (
+            not path.startswith("/api/")
+            if destination == "document"
+            else (destination, path) == ("iframe", "/")
+        )
         embedded = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not opens_page
         return "Requests from other sites' pages are refused." if foreign or embedded else None
