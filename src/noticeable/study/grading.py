@@ -12,6 +12,7 @@ import pandas as pd
 
 from noticeable.scaling.screening import BatchScreen
 from noticeable.study.folder import Study
+from noticeable.study.guessing import GuessScreen
 from noticeable.study.protocols import PROTOCOLS
 from noticeable.study.records import Batch
 from noticeable.study.settings.model import Settings
@@ -26,6 +27,8 @@ _ONE_BUTTON = (0.7, 0.95)
 _CHANGED_MINDS = (0.35, 1.35)
 _RATED_BACKWARDS = (0.07, 0.2)
 _FEWEST_FOR_ONE_BUTTON = 10
+# A lenient rater may miss one of a short batch's few traps. Guessers are caught by their other ratings.
+_FEWEST_RATED_TRAPS = 5
 
 
 class _Answer(NamedTuple):
@@ -34,7 +37,7 @@ class _Answer(NamedTuple):
     a: str
     b: str | None
     better: str | None
-    rating: int | None
+    rating: int
     telemetry: dict[str, Any]
 
 
@@ -64,14 +67,19 @@ class Grader:
 
     def __init__(self, study: Study, conditions: pd.DataFrame) -> None:
         self._study, settings = study, study.settings
-        self._rungs = _rungs(conditions) if settings.protocol in ("rating", "staircase") else None
+        steps = {"rating": len(settings.rating.labels), "staircase": len(settings.staircase.labels)}
+        self._steps = steps.get(settings.protocol, 0)
+        self._rungs = _rungs(conditions) if self._steps else None
+        self._guesses = GuessScreen(conditions, self._steps) if self._steps else None
         # AIC-3's rule needs the fixed design: adaptive questions are hard on purpose, and have no mirrors.
         screened = settings.protocol == "aic3" and not settings.is_adaptive
         self._screen = BatchScreen(conditions, settings.aic3.keep_from) if screened else None
 
     def grade(self, batch: Batch) -> Grade:
         settings, answers = self._study.settings, _standing_answers(self._study, batch)
-        marks = _marks(batch, answers, settings, self._rungs)
+        if settings.protocol == "staircase":
+            answers = [one._replace(rating=self._steps + 1 - one.rating) for one in answers]
+        marks = _marks(batch, answers, settings, self._rungs, self._steps)
         score = math.prod(astuple(marks))
         rank = (
             len(GRADES) - 1
@@ -84,6 +92,9 @@ class Grader:
         reason = "failed traps" if batch.state == "failed" else "" if weight else f"grade {GRADES[rank]}"
         if self._screen and not reason:
             reason = self._screen.reason_to_drop([(*one[:3], str(one.b), str(one.better)) for one in answers])
+        if self._guesses and not reason:
+            guessed = self._guesses.is_guessed([(one.reference, one.a, one.rating) for one in answers])
+            reason = "ratings like a guesser's" if guessed else ""
         return Grade(marks, score, GRADES[rank], 0.0 if reason else weight, reason)
 
     def regrade(self) -> None:
@@ -110,14 +121,16 @@ def graded_batches(study: Study, conditions: pd.DataFrame) -> pd.DataFrame:
 
 def _standing_answers(study: Study, batch: Batch) -> list[_Answer]:
     rows = study.database.rows(
-        """SELECT kind, reference, a, b, better, rating, telemetry FROM responses
+        """SELECT kind, reference, a, b, better, coalesce(rating, 0), telemetry FROM responses
            WHERE batch = ? AND NOT superseded ORDER BY number""",
         batch.batch,
     )
     return [_Answer._make([*row[:-1], json.loads(row[-1])]) for row in rows]
 
 
-def _marks(batch: Batch, answers: Sequence[_Answer], settings: Settings, rungs: Rungs | None) -> Marks:
+def _marks(
+    batch: Batch, answers: Sequence[_Answer], settings: Settings, rungs: Rungs | None, steps: int
+) -> Marks:
     traps = sum(one.kind == "trap" for one in answers)
     hasty = sum(one.telemetry.get("response_ms", math.inf) < settings.crowd.too_fast_ms for one in answers)
     buttons = Counter(one.better or one.rating for one in answers)
@@ -132,11 +145,11 @@ def _marks(batch: Batch, answers: Sequence[_Answer], settings: Settings, rungs: 
         repeats = _falling(_share(list(_changed_minds(answers)), default=0), *_CHANGED_MINDS)
     else:
         repeats = _falling(
-            _share(list(_rated_backwards(answers, rungs, settings)), default=0), *_RATED_BACKWARDS
+            _share(list(_rated_backwards(answers, rungs, steps)), default=0), *_RATED_BACKWARDS
         )
     return Marks(
         # Guessing fails half of them.
-        traps=proven * _falling(batch.failed / max(traps, 1), 0, 0.5),
+        traps=proven * _falling(batch.failed / max(traps, _FEWEST_RATED_TRAPS if steps else 1), 0, 0.5),
         speed=_falling(hasty / max(len(answers), 1), 0, 0.5),
         buttons=_falling(favourite, *_ONE_BUTTON),
         repeats=repeats,
@@ -162,13 +175,12 @@ def _rungs(conditions: pd.DataFrame) -> Rungs:
     }
 
 
-def _rated_backwards(answers: Sequence[_Answer], rungs: Rungs, settings: Settings) -> Iterator[bool]:
+def _rated_backwards(answers: Sequence[_Answer], rungs: Rungs, steps: int) -> Iterator[bool]:
     """For each two ratings of one image, or within a ladder, whether the harsher was rated far better."""
-    impairments = settings.protocol == "staircase"
-    far = 2 if impairments else max(2, round(0.4 * len(settings.rating.labels)))
+    far = max(2, round(0.4 * steps))
     by_reference: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
     for one in answers:
-        by_reference[one.reference].append((one.a, (one.rating or 0) * (-1 if impairments else 1)))
+        by_reference[one.reference].append((one.a, one.rating))
     for reference, rated in by_reference.items():
         for (milder, first), (harsher, second) in permutations(rated, 2):
             one_rung, other = rungs.get((reference, milder)), rungs.get((reference, harsher))
