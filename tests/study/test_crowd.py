@@ -2,6 +2,8 @@ import json
 import random
 import time
 
+import numpy as np
+import pandas as pd
 import pytest
 from builders import edit_settings
 from study.judging import arrive, backwards, by_level, judge
@@ -10,11 +12,13 @@ import noticeable as nt
 from noticeable.scaling.comparisons import fitted_rows
 from noticeable.study import catalogue
 from noticeable.study.grading import graded_batches
+from noticeable.study.guessing import GuessScreen
 from noticeable.study.observations import Arrival, Reply
 from noticeable.study.responses import responses_table
 from noticeable.workflows.serve import open_service
 
 LEVELS = "[levels.codecs]\njpeg = [90, 50, 10]\nwebp = [90, 50, 10]\n"
+FINE_LEVELS = f"[levels.codecs]\njpeg = {list(range(95, 0, -5))}\n"
 CROWD = f'protocol = "aic3"\nmode = "crowd"\n{LEVELS}[questions]\nbatch = 60\nquota = 2\ntraining = 1\n'
 
 
@@ -122,8 +126,8 @@ def test_a_personal_link_resumes_anywhere_and_cannot_be_forged(crowd):
     )
     with open_service(crowd) as service:
         judge(service, session := arrive(service, link=mine), most=25)
-        left_at = service.upcoming(session).trials[0].trial
-        assert service.upcoming(elsewhere := arrive(service, link=mine)).trials[0].trial == left_at
+        left_at = service.upcoming(session).trials[0].item
+        assert service.upcoming(elsewhere := arrive(service, link=mine)).trials[0].item == left_at
         assert service.progress(elsewhere).tally > 0 == service.progress(arrive(service, link=theirs)).tally
         for facts, complaint in [
             ({"consent": True, "link": theirs[:12] + mine[12:]}, "not valid"),
@@ -133,6 +137,26 @@ def test_a_personal_link_resumes_anywhere_and_cannot_be_forged(crowd):
             with pytest.raises(nt.InputError, match=complaint):
                 service.start_session(Arrival(**facts))
         assert set(responses_table(service.study)["laboratory"]) == {"Konstanz"}
+
+
+@pytest.mark.parametrize("first", ["laptop", "phone"])
+def test_a_late_answer_is_stored_with_its_own_device_and_the_question_counts_once(crowd, first):
+    with open_service(crowd) as service:
+        laptop = arrive(service, participant="P", viewing={"display": "laptop"})
+        judge(service, laptop, most=25)
+        shown = {"laptop": service.upcoming(laptop).trials[0]}
+        phone = arrive(service, participant="P", viewing={"display": "phone"})
+        shown["phone"] = service.upcoming(phone).trials[0]
+        order = sorted(shown, key=first.__ne__)
+        for device in order * 2:
+            service.answer(shown[device].trial, Reply(choice="left" if device == first else "right"))
+        both = responses_table(service.study).set_index("trial").loc[[shown[one].trial for one in order]]
+        judge(service, phone)
+        table = responses_table(service.study).query("stage == 'main' and not superseded")
+    assert both["display"].tolist() == order
+    assert both["superseded"].tolist() == [False, True]
+    assert both["fault"].iloc[1] == "answered elsewhere"
+    assert table.groupby("protocol").size().to_dict() == {"plain": 75, "boosted": 70}
 
 
 def test_without_flicker_an_observer_gets_plain_batches_alone(crowd):
@@ -178,9 +202,60 @@ def test_no_platform_id_is_stored_and_one_command_erases_an_observer(crowd, comm
     assert "has no observer" in command("erase", crowd, "A3WORKER1")[2]
 
 
+@pytest.mark.parametrize(
+    ("ratings", "guessed"),
+    [
+        # The original, and then the levels from 1 to 6, twice over.
+        ("5544321 5453211", False),
+        ("4221111 4211111", False),  # strict
+        ("5555544 5555554", False),  # lenient
+        ("5555555 5555555", False),  # nothing to be seen
+        ("4524231 5343121", False),  # noisy
+        ("3151424 2534153", True),
+        ("3234324 4332343", True),  # never the ends, which no trap catches
+        ("3333333 3333333", True),
+    ],
+)
+def test_ratings_that_ignore_the_level_are_guesses(ratings, guessed):
+    names = ["original", *(f"jpeg_{level}" for level in range(1, 7))]
+    ladder = pd.DataFrame(
+        {"reference": "r", "condition": names, "codec": "jpeg", "level": [None, *range(1, 7)]}
+    )
+    rated = [("r", name, int(one)) for run in ratings.split() for name, one in zip(names, run, strict=True)]
+    assert GuessScreen(ladder, 5).is_guessed(rated) == guessed
+
+
+def test_no_netflix_subject_is_taken_for_a_guesser_until_their_ratings_are_shuffled(data):
+    table = pd.read_csv(data / "answers/netflix-ratings.csv").query("content <= 'Crowd~'")
+    table = table.assign(
+        reference=table["content"],
+        condition=table["video_name"].mask(table["is_reference"] == 1, "original"),
+        codec="h264",
+        level=-table["video_name"].str.extract(r"_(\d+)\.yuv")[0].astype(float),
+        rating=table["rating"].astype(int),
+    )
+    screen = GuessScreen(table.drop_duplicates("video_name"), 5)
+
+    def guessed(ratings):
+        subjects = table.assign(rating=ratings).groupby("subject")[["reference", "condition", "rating"]]
+        return sum(screen.is_guessed([*map(tuple, rows.to_numpy())]) for _, rows in subjects)
+
+    # 26 people, on 28 clips.
+    assert guessed(table["rating"]) == 0
+    assert guessed(table.groupby("subject")["rating"].transform(np.random.default_rng(0).permutation)) >= 22
+
+
+@pytest.mark.parametrize("answer", [1, 4])
+def test_a_threshold_off_the_ladder_is_no_sign_of_guessing(study_with, answer):
+    with open_service(study_with(f'protocol = "staircase"\nmode = "crowd"\n{FINE_LEVELS}')) as service:
+        reply = in_main(lambda trial: Reply(rating=1 if trial.a == "original" else answer))
+        judge(service, arrive(service), reply)
+        assert grades(service)["weight"].tolist() == [1.5, 1.5]
+
+
 @pytest.mark.parametrize("protocol", ["pair", "aic3", "rating", "staircase"])
 def test_a_simulated_crowds_careless_fifth_gets_little_weight(study_with, protocol):
-    levels = f"[levels.codecs]\njpeg = {list(range(95, 0, -5))}\n" if protocol == "staircase" else LEVELS
+    levels = FINE_LEVELS if protocol == "staircase" else LEVELS
     study = study_with(f'protocol = "{protocol}"\nmode = "crowd"\n{levels}')
     nt.simulate(study, answers=2500, careless=0.2)
     careless = nt.list_observers(study)["observer"][4::5]
@@ -188,7 +263,5 @@ def test_a_simulated_crowds_careless_fifth_gets_little_weight(study_with, protoc
         graded = grades(service).query("finished")
     guessed = graded["observer"].isin(careless)
     assert guessed.sum() >= 2
-    # Two forced choices catch a guesser sooner than a rating, of which few are plainly wrong.
-    most = 0.05 if protocol in ("pair", "aic3") else 0.3
-    assert graded.loc[guessed, "weight"].mean() < most * graded.loc[~guessed, "weight"].mean()
+    assert graded.loc[guessed, "weight"].mean() < 0.1 * graded.loc[~guessed, "weight"].mean()
     assert (graded.loc[~guessed, "weight"] > 0).mean() >= 0.8

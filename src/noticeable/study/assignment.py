@@ -23,6 +23,13 @@ class Opening(NamedTuple):
     size: int
 
 
+class _Place(NamedTuple):
+    """A protocol's next batch, and the share of its quota or budget that is taken."""
+
+    filled: float
+    opening: Opening
+
+
 class Assigner:
     def __init__(self, study: Study, protocols: Mapping[str, Protocol], rng: random.Random) -> None:
         self._database, self._settings = study.database, study.settings
@@ -99,46 +106,42 @@ class Assigner:
         main = [batch for batch in batches if batch.stage == "main"]
         allowed = self._allowed(flicker, self._settings.trial_protocols)
         recent = time.time() - 60 * self._settings.crowd.hold_minutes
-        places = self._adaptive(allowed, recent) if self._settings.is_adaptive else self._fixed(recent)
         # Nobody in a crowd answers the same questions twice.
-        seen = {batch.design for batch in main if batch.design and self._settings.is_crowd}
-        choices = [
-            (
-                filled >= 1,
-                sum(batch.protocol == one.protocol for batch in main),
-                filled,
-                self._rng.random(),
-                one,
+        seen = {batch.design for batch in main if self._settings.is_crowd}
+        choices = []
+        for name in allowed:
+            place = (
+                self._adaptive(name, recent)
+                if self._settings.is_adaptive
+                else self._fixed(name, recent, seen)
             )
-            for filled, one in places
-            if one.protocol in allowed and one.design not in seen and (filled < 1 or regardless)
-        ]
+            if place and (place.filled < 1 or regardless):
+                done = sum(batch.protocol == name for batch in main)
+                choices.append((place.filled >= 1, done, place.filled, self._rng.random(), place.opening))
         return min(choices)[-1] if choices else None
 
-    def _fixed(self, recent: float) -> list[tuple[float, Opening]]:
+    def _fixed(self, name: str, recent: float, seen: set[int | None]) -> _Place | None:
         rows = self._database.rows(
-            f"""SELECT design, protocol, size,
-                       (SELECT count(*) FROM batches WHERE batches.design = designs.design AND {_COUNTS})
-                FROM designs WHERE size""",
+            f"""SELECT (SELECT count(*) FROM batches WHERE batches.design = designs.design AND {_COUNTS}),
+                       design, size
+                FROM designs WHERE protocol = ? AND size ORDER BY 1, 2""",
             recent,
+            name,
         )
-        quota = self._settings.questions.quota
-        return [
-            (count / quota, Opening("main", protocol, design, size)) for design, protocol, size, count in rows
-        ]
+        if not (unseen := [row for row in rows if row[1] not in seen]):
+            return None
+        count, design, size = self._rng.choice([row for row in unseen if row[0] == unseen[0][0]])
+        return _Place(count / self._settings.questions.quota, Opening("main", name, design, size))
 
-    def _adaptive(self, allowed: list[str], recent: float) -> list[tuple[float, Opening]]:
-        places = []
-        for name in allowed:
-            spent = self._database.value(
-                f"""SELECT total(iif({_COUNTS}, max(size, answered), answered * (state = 'open')))
-                    FROM batches WHERE stage = 'main' AND protocol = ?""",
-                recent,
-                name,
-            )
-            left, size = self._budgets[name] - int(spent), self._settings.questions.batch
-            if not self._settings.is_crowd and left > 0:
-                # One observer needs batches only to take turns between protocols.
-                size = min(size, left) if len(self._settings.trial_protocols) > 1 else left
-            places.append((spent / self._budgets[name], Opening("main", name, None, size)))
-        return places
+    def _adaptive(self, name: str, recent: float) -> _Place:
+        spent = self._database.value(
+            f"""SELECT total(iif({_COUNTS}, max(size, answered), answered * (state = 'open')))
+                FROM batches WHERE stage = 'main' AND protocol = ?""",
+            recent,
+            name,
+        )
+        left, size = self._budgets[name] - int(spent), self._settings.questions.batch
+        if not self._settings.is_crowd and left > 0:
+            # One observer needs batches only to take turns between protocols.
+            size = min(size, left) if len(self._settings.trial_protocols) > 1 else left
+        return _Place(spent / self._budgets[name], Opening("main", name, None, size))

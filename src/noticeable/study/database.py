@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,8 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._lock = threading.RLock()
-        with self._explained():
+        self._lock, self._explained = threading.RLock(), _Explained(path)
+        with self._explained:
             self._connection = sqlite3.connect(
                 path, timeout=30, isolation_level=None, check_same_thread=False
             )
@@ -51,7 +52,7 @@ class Database:
         if version == 0:
             schema = resources.files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
             marks = f"PRAGMA user_version = {FORMAT}; PRAGMA application_id = {_APPLICATION_ID}"
-            with self._explained():
+            with self._explained:
                 self._connection.executescript(f"BEGIN; {schema}; {marks}; COMMIT")
 
     def close(self) -> None:
@@ -86,7 +87,7 @@ class Database:
         self.rows("RELEASE part")
 
     def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
-        with self._lock, self._explained():
+        with self._lock, self._explained:
             return self._connection.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, *parameters: object) -> Any:
@@ -95,7 +96,7 @@ class Database:
         return rows[0][0] if rows else None
 
     def table(self, sql: str, *parameters: object) -> pd.DataFrame:
-        with self._lock, self._explained():
+        with self._lock, self._explained:
             cursor = self._connection.execute(sql, parameters)
             cursor.row_factory = None
             return pd.DataFrame(cursor.fetchall(), columns=[column[0] for column in cursor.description])
@@ -106,26 +107,30 @@ class Database:
         sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({places}) RETURNING rowid"
         return int(self.value(sql, *row.values()))
 
-    def insert_many(self, table: str, rows: Sequence[Mapping[str, object]]) -> None:
-        """Rows with the same keys."""
-        if rows:
-            sql = f"INSERT INTO {table} ({', '.join(rows[0])}) VALUES ({', '.join('?' * len(rows[0]))})"
-            with self._lock, self._explained():
-                self._connection.executemany(sql, (tuple(row.values()) for row in rows))
+    def run_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        with self._lock, self._explained:
+            self._connection.executemany(sql, rows)
 
     def outside_changes(self) -> int:
         """A number that moves whenever another connection has written."""
         return int(self.value("PRAGMA data_version"))
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            raise StorageError(
-                f"{self._path}: {error}. Check that it is a study's database, writable, on a disk with room."
-            ) from error
-
 
 class StorageError(InputError):
     """The database could not be read or written. Nothing of the failed transaction was kept."""
+
+
+@dataclass
+class _Explained:
+    """Makes SQLite's errors a StorageError. As a generator it would cost more than most queries."""
+
+    path: Path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, sqlite3.DatabaseError):
+            raise StorageError(
+                f"{self.path}: {error}. Check that it is a study's database, writable, on a disk with room."
+            ) from error

@@ -58,14 +58,6 @@ def store_session(study: Study, session: Session, seating: Seating) -> None:
     row = {"session": session.session, "observer": session.observer, "flicker": session.flicker}
     viewing = seating.model_dump_json(exclude_none=True)
     study.database.insert("sessions", row | {"started_at": time.time(), "viewing": viewing})
-    if study.settings.is_crowd or study.settings.protocol == "staircase":
-        # The observer goes on just where they were, on whatever device.
-        study.database.rows(
-            """UPDATE trials SET session = ? WHERE answered = 0 AND session NOT NULL
-               AND batch IN (SELECT batch FROM batches WHERE observer = ?)""",
-            session.session,
-            session.observer,
-        )
 
 
 def session(study: Study, session_id: str) -> Session:

@@ -77,6 +77,7 @@ CREATE TABLE designs (
     size INTEGER NOT NULL,
     items TEXT NOT NULL -- JSON: the kind, reference, a and b of each trial
 );
+CREATE INDEX protocols_designs ON designs (protocol, size);
 
 -- The references that a protocol's designs were laid for. One that is made again loses its row.
 CREATE TABLE covered (
@@ -118,7 +119,7 @@ CREATE TABLE batches (
     active_at REAL NOT NULL
 );
 CREATE INDEX observers_batches ON batches (observer);
-CREATE INDEX designs_batches ON batches (design);
+CREATE INDEX designs_batches ON batches (design, state, active_at);
 
 -- a is shown on the left, or alone. Asking again makes a new trial, so that no answer is ever overwritten.
 CREATE TABLE trials (
@@ -132,12 +133,16 @@ CREATE TABLE trials (
     a TEXT NOT NULL,
     b TEXT,
     track TEXT, -- the threshold that a staircase seeks
-    redo_of TEXT UNIQUE REFERENCES trials (trial),
+    redo_of TEXT REFERENCES trials (trial),
     answered INTEGER NOT NULL DEFAULT 0,
+    -- Set on the copy that a session keeps of a trial that went to another, since it may yet answer.
+    copy_of INTEGER REFERENCES trials ON DELETE CASCADE,
     FOREIGN KEY (reference, a) REFERENCES conditions ON DELETE CASCADE,
     FOREIGN KEY (reference, b) REFERENCES conditions ON DELETE CASCADE
 );
-CREATE INDEX sessions_trials ON trials (session, answered);
+CREATE UNIQUE INDEX redone_trials ON trials (redo_of) WHERE redo_of NOT NULL;
+CREATE INDEX copied_trials ON trials (copy_of) WHERE copy_of NOT NULL;
+CREATE INDEX sessions_trials ON trials (session, answered) WHERE session NOT NULL;
 CREATE INDEX batches_trials ON trials (batch, answered, position);
 
 -- What was answered --------------------------------------------------------------------------------

@@ -37,6 +37,7 @@ _QUEUE_LENGTH = 2
 _MOST_TIMING_FAULTS = 5
 # After this many faults of any kind in a row, nobody seems to be there.
 _MOST_FAULTS = 10
+_ANSWERED_ELSEWHERE = "answered elsewhere"
 
 
 @dataclass(frozen=True)
@@ -87,13 +88,18 @@ class Service:
         with self._in_step():
             answers.refuse_mixing(self.study, arrival.simulated)
             observer = observers.admit(self.study, arrival, self._trials.new_id())
-            is_new = self.study.settings.is_crowd and not self._assigner.batches_of(observer)
+            settings, batches = self.study.settings, self._assigner.batches_of(observer)
+            is_new = settings.is_crowd and not batches
             flicker = observers.accepts_flicker(self.study, observer, arrival)
             if is_new and not arrival.simulated and not self._assigner.has_room(flicker=flicker):
                 kind = "" if flicker else " without flicker"
                 raise RefusedError(f"This study has no place{kind} at the moment. Please try again later.")
             session = Session(self._trials.new_id(), observer, flicker, arrival.simulated)
             observers.store_session(self.study, session, arrival.viewing)
+            if settings.is_crowd or settings.protocol == "staircase":
+                # The observer goes on just where they were, on whatever device.
+                for batch in (one for one in batches if one.state == "open"):
+                    self._trials.take_over(batch, session.session)
         return session
 
     def upcoming(self, session_id: str) -> Upcoming:
@@ -130,7 +136,11 @@ class Service:
                     raise ConflictError("This trial already has another answer. Undo that one to change it.")
                 return trial, stored
             session = observers.session(self.study, trial.session)
+            if is_late := not self._trials.take_back(trial):
+                outcome = outcome._replace(fault=_ANSWERED_ELSEWHERE)
             answers.store(self.study, trial_id, outcome, reply.telemetry, simulated=session.simulated)
+            if is_late:
+                return trial, outcome
             if outcome.fault:
                 self._trials.ask_again(trial, at_once=False)
                 self._end_run_of_faults(trial.session)
@@ -211,8 +221,9 @@ class Service:
             if item is None:
                 break
             queue.append(self._trials.issue(batch, session, item, after=queue))
-        if not queue and batch.design and (left := self._trials.take_over(batch, session)):
-            return [left]
+        if not queue and batch.design:
+            self._trials.take_over(batch, session)
+            queue = self._trials.waiting(batch, session)
         return queue[:_QUEUE_LENGTH]
 
     def _count(self, trial: Trial, outcome: Outcome, protocol: Protocol) -> None:
@@ -237,6 +248,9 @@ class Service:
             )
         if ended:
             self._close(batch)
+        else:
+            # Now, so that asking for the next trial needs no second wait for the disk.
+            self._queue(batch, trial.session)
 
     def _close(self, batch: Batch) -> None:
         settings, state = self.study.settings, "kept"

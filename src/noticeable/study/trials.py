@@ -10,7 +10,8 @@ from noticeable.study.records import Batch, Item, NotFoundError, Trial
 
 _SELECT = """SELECT trial, batch, session, stage, protocol, kind, reference, a, b, track, position
              FROM trials JOIN batches USING (batch)"""
-_OPEN = "batch = ? AND trials.answered = 0"
+_OPEN = "batch = ? AND trials.answered = 0 AND copy_of IS NULL"
+_SHOWN = ", ".join(["batch", "position", *Item._fields])
 
 
 class Trials:
@@ -36,8 +37,10 @@ class Trials:
             "active_at": time.time(),
         }
         batch = self._database.insert("batches", row)
-        rows = [{"batch": batch, "position": place, **item._asdict()} for place, item in enumerate(laid)]
-        self._database.insert_many("trials", rows)
+        self._database.run_many(
+            f"INSERT INTO trials ({_SHOWN}) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [(batch, place, *item) for place, item in enumerate(laid)],
+        )
 
     def waiting(self, batch: Batch, session: str) -> list[Trial]:
         rows = self._database.rows(
@@ -50,11 +53,34 @@ class Trials:
 
     def claim(self, batch: Batch, session: str, *, after: Sequence[Trial]) -> Trial | None:
         """The batch's next laid trial that no session has."""
-        return self._take(f"{_OPEN} AND session IS NULL", batch, session, after)
+        trial = self._database.value(
+            f"""UPDATE trials SET trial = coalesce(trial, ?), session = ?, position = max(position, ?)
+                WHERE number = (
+                    SELECT number FROM trials WHERE {_OPEN} AND session IS NULL ORDER BY position LIMIT 1
+                ) RETURNING trial""",
+            self.new_id(),
+            session,
+            after[-1].position + 1e-6 if after else 0,
+            batch.batch,
+        )
+        return None if trial is None else self.get(trial)
 
-    def take_over(self, batch: Batch, session: str) -> Trial | None:
-        """A trial that another of the observer's sessions left unanswered."""
-        return self._take(_OPEN, batch, session, [])
+    def take_over(self, batch: Batch, session: str) -> None:
+        """Give `session` the trials that the observer's other sessions left unanswered."""
+        left = f"SELECT number FROM trials WHERE {_OPEN} AND session != ?"
+        for (number,) in self._database.rows(left, batch.batch, session):
+            self._hand_over(number, self.new_id(), session)
+
+    def take_back(self, trial: Trial) -> bool:
+        """Return a trial that was taken over to the session that answers it, unless the other was first."""
+        number = self._database.value("SELECT copy_of FROM trials WHERE trial = ?", trial.trial)
+        if number is None:
+            return True
+        if self._database.value("SELECT answered FROM trials WHERE number = ?", number):
+            return False
+        self._database.rows("DELETE FROM trials WHERE trial = ?", trial.trial)
+        self._hand_over(number, trial.trial, trial.session)
+        return True
 
     def ask_again(self, trial: Trial, *, at_once: bool) -> str:
         """Supersede an answer. After an undo it comes next, and after a fault at some later place."""
@@ -77,17 +103,13 @@ class Trials:
         )
         return bool(self._database.value(earlier, trial.trial))
 
-    def _take(self, where: str, batch: Batch, session: str, after: Sequence[Trial]) -> Trial | None:
-        trial = self._database.value(
-            f"""UPDATE trials SET trial = coalesce(trial, ?), session = ?, position = max(position, ?)
-                WHERE number = (SELECT number FROM trials WHERE {where} ORDER BY position LIMIT 1)
-                RETURNING trial""",
-            self.new_id(),
-            session,
-            after[-1].position + 1e-6 if after else 0,
-            batch.batch,
+    def _hand_over(self, number: int, trial: str, session: str) -> None:
+        """An id stays with its session, so that an answer is always stored with the display that gave it."""
+        (held,) = self._database.rows(f"SELECT trial, session, {_SHOWN} FROM trials WHERE number = ?", number)
+        self._database.rows(
+            "UPDATE trials SET trial = ?, session = ? WHERE number = ?", trial, session, number
         )
-        return None if trial is None else self.get(trial)
+        self._database.insert("trials", {**held, "copy_of": number})
 
     def _insert(self, batch: int, session: str | None, position: float, item: Item, **more: object) -> str:
         row = {"trial": self.new_id(), "batch": batch, "session": session, "position": position}

@@ -1,6 +1,7 @@
 """Listening for the browser."""
 
 import contextlib
+import gc
 import socket
 from collections.abc import Callable
 
@@ -29,9 +30,11 @@ def run_server(service: Service, host: str, port: int, on_listening: Callable[[s
         # Inherited by each connection. Without it, every reply waits 40 ms between header and body.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         app = create_app(service, local_only=is_loopback(host))
-        server = uvicorn.Server(
-            uvicorn.Config(app, log_level="warning", proxy_headers=False, timeout_keep_alive=_IDLE_SECONDS)
+        config = uvicorn.Config(
+            app, log_level="warning", access_log=False, proxy_headers=False, timeout_keep_alive=_IDLE_SECONDS
         )
+        # Each full collection would walk all the libraries' objects, while everyone waits for 80 ms.
+        gc.freeze()
         name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         on_listening(f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/")
-        server.run([listener])
+        uvicorn.Server(config).run([listener])

@@ -52,7 +52,7 @@ class Staircases(Rating):
     def next_item(self, batch: Batch, waiting: Sequence[Trial]) -> Item | None:
         ladder, runs = self._replay(batch)
         rows = self.study.database.rows(
-            "SELECT track FROM trials WHERE batch = ? AND answered = 0", batch.batch
+            "SELECT track FROM trials WHERE batch = ? AND answered = 0 AND copy_of IS NULL", batch.batch
         )
         awaited = {row[0] for row in rows}
         free = [name for name, run in runs.items() if run.status == UNFINISHED and name not in awaited]
