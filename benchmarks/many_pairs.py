@@ -1,9 +1,9 @@
 """`noticeable score --manifest`: one core against two, the cost of a megapixel, and memory by table length.
 
-python benchmarks/many_pairs.py IMAGES [--repeat 20] [--rows 10000 100000]
+python benchmarks/many_pairs.py IMAGES [--repeat 20] [--shape one-original|one-encode] [--rows 10000 100000]
 
 The encodes are JPEG, WebP and AVIF at four qualities of each PNG under IMAGES.
-The speed-up needs an idle machine.
+The speed-up needs an idle machine. The memory is that of the largest process.
 """
 
 import argparse
@@ -43,16 +43,20 @@ def score(folder: Path, pairs: Iterable[tuple[Path | str, Path | str]], cores: i
     )
 
 
-def measure(folder: Path, images: Path, repeat: int, lengths: list[int]) -> None:
+def measure(folder: Path, images: Path, repeat: int, shape: str, lengths: list[int]) -> None:
     # Elsewhere, since a child's peak memory starts from its parent's.
     with ProcessPoolExecutor(1) as other:
         pairs = other.submit(encode, images, folder).result()
     score(folder, [pair[:2] for pair in pairs[:4]], 2)
     print(f"one tiny pair:  {score(folder, [('tiny.png', 'tiny.png')], 2)}")
-    # Under other names, so that each repeat is a new original with twelve encodes and nothing is reused.
-    for turn in range(repeat):
-        (folder / f"turn-{turn}").symlink_to(folder)
-    rows = [(f"turn-{turn}/{a.name}", f"turn-{turn}/{b.name}") for turn in range(repeat) for a, b, _ in pairs]
+    if shape == "one-original":
+        middling = sorted(pairs, key=lambda pair: pair[2])[len(pairs) // 2][0]
+        pairs = [pair for pair in pairs if pair[0] == middling] * (len(pairs) // 12)
+    # Under other names, so that each original has as many encodes as the shape says and nothing is reused.
+    rows, share = [], {"ladders": 12, "one-original": repeat * len(pairs), "one-encode": 1}[shape]
+    for row, (a, b, _) in enumerate(pairs * repeat):
+        (folder / f"row-{row}").symlink_to(folder)
+        rows.append((f"row-{row // share}/{a.name}", f"row-{row}/{b.name}"))
     megapixels = repeat * sum(pair[2] for pair in pairs)
     print(f"{len(rows):,} pairs, {megapixels:,.0f} megapixels")
     costs = {cores: score(folder, rows, cores) for cores in ((1, 2) if rows else ())}
@@ -69,7 +73,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", type=Path)
     parser.add_argument("--repeat", type=int, default=20)
+    parser.add_argument("--shape", choices=["ladders", "one-original", "one-encode"], default="ladders")
     parser.add_argument("--rows", type=int, nargs="*", default=[])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        measure(Path(scratch), options.images, options.repeat, options.rows)
+        measure(Path(scratch), options.images, options.repeat, options.shape, options.rows)

@@ -123,3 +123,8 @@ def test_any_layout_may_carry_our_optional_columns(read):
         "scene,condition_A,condition_B,is_A_selected,weight,kind,simulated\ns,x,y,1,2,repeat,yes\n"
     )
     assert answers.loc[0, ["weight", "kind", "simulated"]].tolist() == [2, "repeat", True]
+
+
+def test_aic3_numbers_may_have_gained_a_decimal_point(read):
+    text = AIC3.replace("007", "9").replace("x,", "6,")
+    assert core(read(text.replace("9,", "9.0,").replace("6,", "6.0,")))[0] == ["9", "original", "6_2", "a"]

@@ -161,9 +161,10 @@ def test_not_sure_may_be_spelled_in_many_ways():
     }
 
 
-def test_a_json_list_of_rows_is_a_table(tmp_path):
-    (tmp_path / "t.json").write_text('[\n{"reference": "007",\n "jnd": 1.5}]')
-    assert read(tmp_path / "t.json") == [("007", 1.5)]
+@pytest.mark.parametrize("name", ["t.json", "t.jsonl"])
+def test_a_json_list_of_rows_is_a_table(tmp_path, name):
+    (tmp_path / name).write_text('[\n{"reference": "007",\n "jnd": 1.5}]')
+    assert read(tmp_path / name) == [("007", 1.5)]
 
 
 def test_an_open_quote_is_not_passed_over_as_one_damaged_row(tmp_path):

@@ -120,7 +120,7 @@ def test_the_seed_decides_the_draw_and_not_the_order_format_or_batches(
     monkeypatch.setattr(source, "_KEPT_ROWS", 600)
     features[::-1].to_parquet("features.parquet")
     encodes[::-1].to_json("encodes.jsonl", orient="records", lines=True)
-    encodes.sample(frac=1).to_csv("encodes.csv", sep=";", index=False)
+    encodes.sample(frac=1, random_state=0).to_csv("encodes.csv", sep=";", index=False)
     for details in ("encodes.jsonl", "encodes.csv"):
         pd.testing.assert_frame_equal(draw("features.parquet", details, **REJOIN).table, first)
 
@@ -259,3 +259,27 @@ def test_a_category_must_count_towards_a_quota(single):
 def test_a_forgotten_factor_is_suggested(features, encodes):
     with pytest.raises(InputError, match="give the pool's a --factor"):
         draw(features, encodes, **REJOIN | {"factors": {}})
+
+
+def test_an_originals_own_score_may_be_infinite(single):
+    pristine = single.drop_duplicates("reference").assign(condition="original", ssim2=np.inf)
+    pool = pd.concat([single, pristine.assign(path=pristine["original"])]).drop(columns="original")
+    table = draw(pool, metrics="ssim2:higher", quotas={"text": 2}).table
+    assert (
+        table["ssim2"].isna().tolist()
+        == (table["condition"] == "original").tolist()
+        == [True, *[False] * 12] * 2
+    )
+
+
+def test_a_thousands_mark_makes_no_wrong_bitrate(single):
+    with pytest.raises(InputError, match=r"width '1\.920' seems to have a thousands mark"):
+        draw(single.assign(bytes=900, width="1.920", height=800), metrics="ssim2:higher", quotas={"text": 2})
+
+
+def test_json_lines_may_leave_a_column_out_of_every_drawn_row(single, tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "_KEPT_ROWS", 0)
+    single.to_json(pool := tmp_path / "pool.jsonl", orient="records", lines=True, double_precision=15)
+    pool.write_text(pool.read_text().replace("{", '{"bpp":1.5,', 1))
+    table = draw(pool, metrics="ssim2:higher", quotas={"text": 2}).table
+    assert (len(table), "bpp" in table) == (26, False)

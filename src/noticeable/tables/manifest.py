@@ -28,11 +28,7 @@ def read_manifest(
         if table.has(name):
             rows[name] = table.text(name, optional=True).astype("str").replace("", None)
     if table.has("bytes"):
-        rows["bytes"] = table.numbers("bytes", optional=True)
-        grouped = table.text("bytes", optional=True).astype("str").str.fullmatch(r"\d{1,3}\.\d{3}")
-        table.refuse_where(
-            grouped, "bytes", "seems to have a thousands mark. Write whole numbers without one"
-        )
+        rows["bytes"] = table.counts("bytes")
     rows["path"] = [locate(cell, path.parent) for cell in table.text("path")]
     rows = rows.reindex(columns=COLUMNS).astype({"category": "str", "codec": "str", "sha256": "str"})
     _check(table, rows)

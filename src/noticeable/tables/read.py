@@ -20,6 +20,7 @@ import pyarrow as pa
 from noticeable.support.arrays import Indices
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.support.fetch import shown
+from noticeable.support.parallel import one_ahead
 from noticeable.tables.delimited import HEADER_WITHIN, Delimited, find_header, text_frame
 from noticeable.tables.json_lines import JsonLines
 from noticeable.tables.table import Table, header_key
@@ -194,6 +195,7 @@ def _read_file(path: Path, headers: _Headers) -> Iterator[Table]:
         return file
 
     suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
+    is_json = suffixes & {".jsonl", ".ndjson", ".json"}
     with reopen() as file:
         if suffixes & {".parquet", ".pq"}:
             yield from _read_parquet(file, headers)
@@ -202,12 +204,11 @@ def _read_file(path: Path, headers: _Headers) -> Iterator[Table]:
         top = list(islice(bounded_lines(text, headers.origin), HEADER_WITHIN))
         if not (start := "".join(top).lstrip()):
             raise InputError(f"{headers.origin}: the file is empty.")
-        if ".json" in suffixes and start.startswith("["):
+        if is_json and start.startswith("["):
             # A list of rows, as `--json` prints it.
             rows = "\n".join(map(json.dumps, json_list(start, text, headers.origin)))
             yield from _read_json_lines(io.BytesIO(rows.encode()), headers, "row")
             return
-    is_json = suffixes & {".jsonl", ".ndjson", ".json"}
     if is_json and headers.batch_rows is None:
         # Parsing its way to the limit would take gigabytes.
         with reopen() as file:
@@ -245,7 +246,7 @@ def _read_parquet(file: IO[bytes], headers: _Headers) -> Iterator[Table]:
 def _read_json_lines(file: IO[bytes], headers: _Headers, unit: str) -> Iterator[Table]:
     lines = JsonLines(list if headers.wanted else headers.known)
     size = _JSON_ROW_BYTES * (headers.batch_rows or BATCH_ROWS // 4)
-    frames = lines.frames(line_blocks(file, size, headers.origin), headers.only)
+    frames = lines.frames(one_ahead(line_blocks(file, size, headers.origin)), headers.only)
 
     def refuse_damaged() -> None:
         if lines.damaged and not (headers.skip_damaged and lines.keys):

@@ -91,6 +91,12 @@ class Table:
         self.refuse_where(~(numbers.abs() < np.inf) & ~(missing & optional), column, "is not a number")
         return numbers
 
+    def counts(self, column: str) -> "pd.Series[float]":
+        """Bytes or pixels, of which `1.540` is hardly one and a half. An empty cell is NaN."""
+        grouped = self.names(column).str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")
+        self.refuse_where(grouped, column, "seems to have a thousands mark. Write whole numbers without one")
+        return self.numbers(column, optional=True)
+
     def numbers_and_gaps(self, column: str) -> tuple["pd.Series[float]", "pd.Series[bool]"]:
         """NaN for a cell that is no number, and whether each cell is empty or says that it has none."""
         cells = self._frame[column]

@@ -30,7 +30,8 @@ def read_chosen(
     )
     numbers, listed_numbers = (joined.rows["row"][which].astype(np.int64) for which in (chosen, listed))
     table = pool.rows(np.concatenate([numbers, listed_numbers]))
-    rows = pool.cells(table, numbers, pool.own)
+    pristine = joined.rows["pristine"][chosen]
+    rows = pool.cells(table, numbers, pristine, pool.own)
     left_out = pool.labels(table).loc[listed_numbers].map(shown, na_action="ignore")
     causes = {
         pool.first.unit: listed_numbers,
@@ -41,7 +42,7 @@ def read_chosen(
         return _relocated(rows, pool, folder), left_out
     their_numbers = joined.rows["details_row"][chosen].astype(np.int64)
     both = [field for field in _MUST_AGREE if field in pool.own and field in details.fields]
-    more = details.cells(details.rows(their_numbers), their_numbers, [*details.own, *both])
+    more = details.cells(details.rows(their_numbers), their_numbers, pristine, [*details.own, *both])
     for field in both:
         ours, theirs = rows[field].str.lower(), more[field].str.lower()
         for row in np.flatnonzero(ours.notna() & theirs.notna() & (ours != theirs)):

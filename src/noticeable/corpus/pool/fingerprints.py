@@ -73,8 +73,13 @@ def _hash_text(ends: Indices, data: NDArray[np.uint8]) -> Prints:
         text = data[ends[row] : ends[row + 1]]
         state = np.uint64(len(text) + 1) * np.uint64(0x9E3779B97F4A7C15)
         for start in range(0, len(text), 8):
-            for place in range(min(8, len(text) - start)):
-                state ^= np.uint64(text[start + place]) << np.uint64(8 * place)
+            if len(text) - start >= 8:
+                # A fixed count and unsigned places let this compile to one load.
+                for place in range(8):
+                    state ^= np.uint64(text[np.uint64(start + place)]) << np.uint64(8 * place)
+            else:
+                for place in range(len(text) - start):
+                    state ^= np.uint64(text[start + place]) << np.uint64(8 * place)
             state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
             state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
             state ^= state >> np.uint64(31)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from noticeable.corpus.pool.fingerprints import EMPTY, Names, Prints, among, combined, fingerprints
 from noticeable.corpus.pool.request import TEXT_FIELDS, Request
-from noticeable.support.arrays import Floats, Indices
+from noticeable.support.arrays import Floats, Indices, Mask
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.support.parallel import one_ahead
 from noticeable.tables.names import ORIGINAL
@@ -25,6 +25,7 @@ Summary = dict[str, NDArray[Any]]
 
 # Where a row needs one of these and the table has the column, an empty cell leaves the row out.
 _NEEDED = ("reference", "origin", "category", "codec", "path", "original")
+_COUNTS = ("bytes", "width", "height")
 # Up to this many rows are kept, which saves reading the table again.
 _KEPT_ROWS = 300_000
 
@@ -85,14 +86,17 @@ class Source:
             return self.first.with_rows_of(self._batches(np.unique(numbers)))
         return self.first.with_rows_of(_rows_of(one, np.isin(one.row_numbers, numbers)) for one in self._kept)
 
-    def cells(self, rows: Table, numbers: Indices, fields: Collection[str]) -> pd.DataFrame:
+    def cells(self, rows: Table, numbers: Indices, pristine: Mask, fields: Collection[str]) -> pd.DataFrame:
         table = _rows_of(rows, np.isin(rows.row_numbers, numbers))
+        # An original's own numbers are of no use, such as an infinite PSNR.
+        encodes = _rows_of(rows, np.isin(rows.row_numbers, numbers[~pristine]))
 
         def read(field: str) -> pd.Series:
             column = self._column(self._request.header(field))
             if field in TEXT_FIELDS:
                 return table.names(column)
-            return table.numbers(column, optional=True) * self._request.factors.get(field, 1)
+            values = encodes.counts(column) if field in _COUNTS else encodes.numbers(column, optional=True)
+            return values * self._request.factors.get(field, 1)
 
         frame = pd.DataFrame({name: read(name) for name in fields}, table.row_numbers)
         return frame.loc[numbers].reset_index(drop=True)
@@ -175,5 +179,5 @@ class Source:
         return summary
 
 
-def _rows_of(table: Table, wanted: NDArray[np.bool_]) -> Table:
+def _rows_of(table: Table, wanted: Mask) -> Table:
     return table.where(pd.Series(wanted, table.row_numbers))
