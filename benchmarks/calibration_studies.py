@@ -56,8 +56,9 @@ def triplets(share, rng):
 
 
 if __name__ == "__main__":
-    runs, rng = int(sys.argv[1]) if len(sys.argv) > 1 else 8, np.random.default_rng(0)
-    errors = [*ERRORS] * runs
+    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 8
+    rng, errors = np.random.default_rng(0), [*ERRORS] * runs
     rows = [{"study": name, **pairs(name, one, rng)} for name in TRUTHS for one in errors[:runs]]
+    rng = np.random.default_rng(1)
     rows += [{"study": f"aic3, {share:.0%}", **triplets(share, rng)} for share in (0.25, 1) * runs]
     print(pd.DataFrame(rows).groupby("study").agg(["mean", "std"]).round(2).to_string())
