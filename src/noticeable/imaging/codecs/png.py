@@ -43,7 +43,7 @@ class Png(Codec):
         if is_grey or not any(layouts):
             layouts.append((png.direct_chunks(samples, bits) | tags, samples))
         files = (
-            png.whole_file(chunks, _filtered(rows, row_filter), level=effort)
+            png.whole_file(chunks, _packed(rows, row_filter, effort))
             for chunks, rows in filter(None, layouts)
             for row_filter in _FILTERS
         )
@@ -79,5 +79,6 @@ def _in_bytes(indices: NDArray[np.uint8], depth: int) -> NDArray[np.uint8]:
     return np.ascontiguousarray(rows)
 
 
-def _filtered(rows: Samples, row_filter: int) -> bytes:
-    return png.pixel_stream(bytes(imagecodecs.png_encode(rows, level=0, filter=row_filter)))
+def _packed(rows: Samples, row_filter: int, level: int) -> bytes:
+    filtered = png.pixel_stream(bytes(imagecodecs.png_encode(rows, level=0, filter=row_filter)))
+    return bytes(imagecodecs.deflate_encode(filtered, level=level, raw=False))

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import imagecodecs
 import numpy as np
+from isal import isal_zlib
 
 from noticeable.imaging.assemble import assemble
 from noticeable.imaging.formats.orientation import exif_orientation, upright
@@ -58,12 +59,13 @@ def encode(image: Image, bits: int, *, profile: bytes | None = None) -> bytes:
     """Always tagged, so that no program has to guess. Ten and twelve bits are stretched to sixteen."""
     samples = at_depth(image.samples, bits)
     chunks = direct_chunks(samples, bits) | (colour_chunks(image, profile) or {b"sRGB": b"\0"})
-    # Each row less the one above, by libdeflate: half of libpng's time, on every frame of a study.
-    rows = samples.astype(samples.dtype.newbyteorder(">"), order="C").view(np.uint8).reshape(image.height, -1)
-    filtered = np.full((image.height, 1 + rows.shape[1]), _UP_FILTER, np.uint8)
-    filtered[:, 1:] = rows
-    filtered[1:, 1:] -= rows[:-1]
-    return whole_file(chunks, filtered.tobytes(), level=1)
+    # Each row less the one above, packed by ISA-L: a study writes hundreds of these beside its encoders.
+    rows = np.ascontiguousarray(samples, samples.dtype.newbyteorder(">")).view(np.uint8)
+    rows = rows.reshape(image.height, -1)
+    filtered = np.empty((image.height, 1 + rows.shape[1]), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = _UP_FILTER, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    return whole_file(chunks, isal_zlib.compress(filtered.data, level=2))
 
 
 def header_chunk(width: int, height: int, depth: int, colour_type: int) -> dict[bytes, bytes]:
@@ -85,11 +87,10 @@ def colour_chunks(image: Image, profile: bytes | None) -> dict[bytes, bytes]:
     return chunks
 
 
-def whole_file(chunks: dict[bytes, bytes], filtered_rows: bytes, *, level: int) -> bytes:
-    pixels = bytes(imagecodecs.deflate_encode(filtered_rows, level=level, raw=False))
+def whole_file(chunks: dict[bytes, bytes], packed_rows: bytes) -> bytes:
     return _SIGNATURE + b"".join(
         len(body).to_bytes(4) + name + body + zlib.crc32(name + body).to_bytes(4)
-        for name, body in {**chunks, b"IDAT": pixels, b"IEND": b""}.items()
+        for name, body in {**chunks, b"IDAT": packed_rows, b"IEND": b""}.items()
     )
 
 
