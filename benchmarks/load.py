@@ -6,6 +6,8 @@ sent twice. With --kills, the server is killed that often at random moments, and
 
 import argparse
 import asyncio
+import gc
+import os
 import random
 import sqlite3
 import tempfile
@@ -100,6 +102,11 @@ def stored_trials(study):
     return trials
 
 
+def children_seconds():
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def under_kills(study, kills, observers, rate):
     """The crowd, after a run in which the server was killed that many times."""
     # Each server takes a free port, since another process may take the last one's. Meanwhile there is none.
@@ -141,6 +148,9 @@ def main():
         )
         (study / "study.toml").write_text(settings)
         nt.prepare(images, study)
+        # A pause for this client's own collector would pass for the server's.
+        gc.freeze()
+        spent = children_seconds()
         if options.kills:
             crowd = under_kills(study, options.kills, 100, 200)
         else:
@@ -149,6 +159,8 @@ def main():
                 crowd = Crowd(server.address, 500, 200, images=not options.no_images, arrival=options.arrival)
                 asyncio.run(crowd.run(lambda: time.sleep(options.arrival + options.seconds)))
             print(f"{len(crowd.latencies['all there', 'trial']) / options.seconds:.0f} new answers a second")
+            each = 1000 * (children_seconds() - spent) / len(crowd.acknowledged)
+            print(f"{each:.2f} ms of the server's CPU for each, its start included")
             for (phase, kind), seconds in sorted(crowd.latencies.items()):
                 median, tail, worst = 1000 * np.percentile(seconds, [50, 99, 100])
                 print(

@@ -7,6 +7,7 @@ import pytest
 from builders import edit_settings
 from served import served_with_seed
 
+import noticeable as nt
 from noticeable.study.display_check import digits_of
 from noticeable.study.folder import Study
 
@@ -37,7 +38,7 @@ def test_the_researchers_pages_need_the_token_unless_surely_local(study_with, se
 
 def test_other_sites_large_bodies_and_floods_are_refused(study_with, serve):
     edit_settings(
-        study := study_with(CROWD), "server", address="https://study.example", sessions_per_minute=3
+        study := study_with(CROWD), "server", address="https://study.example:8443", sessions_per_minute=3
     )
     client = serve(study)
 
@@ -50,7 +51,12 @@ def test_other_sites_large_bodies_and_floods_are_refused(study_with, serve):
     assert client.get("/api/study", headers=linked | {"Sec-Fetch-Dest": "image"}).status_code == 403
     for body in (b" " * 70_000, io.BytesIO(b" " * 70_000), iter([b" " * 1000] * 70)):
         assert client.post("/api/sessions", content=body).status_code == 413
-    public = {"Host": "study.example", "Origin": "https://study.example"}
+    # As nginx passes them on.
+    public = {"Host": "study.example", "Origin": "https://study.example:8443"}
+    assert start(Host="study.example", Origin="https://study.example") == 403
+    signed_in = public | {"Authorization": f"Bearer {token_of(study)}"}
+    assert client.get("/report", headers=signed_in).headers["Location"] == "/report/"
+    assert "Content-Type" in client.post("/api/sessions", data={"consent": True}).json()["detail"]
     assert [start(**public, **{"X-Forwarded-For": f"192.0.2.{n}, 192.0.2.99"}) for n in range(4)] == [
         200
     ] * 3 + [429]
@@ -96,6 +102,9 @@ def test_a_crowd_member_ends_with_their_own_code(study_with, serve):
         assert (trial["ending"], trial["tally"]) == ("complete", 12)
         codes.append(trial["code"])
     assert codes[0] == codes[2] != codes[1]
+    client.post("/api/sessions", json={"consent": True, "participant": "gone"}).raise_for_status()
+    listed = nt.list_observers(study, ["one", "two", "gone"])[["ending", "completion_code"]].fillna("")
+    assert listed.to_numpy().tolist() == [["complete", codes[0]], ["complete", codes[1]], ["", ""]]
 
 
 def test_an_hdr_study_admits_only_hdr_displays_and_serves_tagged_pq(study_with, serve):

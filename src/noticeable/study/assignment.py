@@ -1,5 +1,6 @@
 """Which batch an observer does next, so that every question gets its quota however many drop out."""
 
+import json
 import random
 import time
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ Ending = Literal["complete", "full", "unqualified", "stopped", "paused"]
 _STAGES = ("training", "qualifier", "main")
 # A batch holds its place while it is being answered. An idle one stays open, for its observer may return.
 _COUNTS = "(state = 'kept' OR (state = 'open' AND active_at > ?))"
+_PRIME = 2**31 - 1
 
 
 class Opening(NamedTuple):
@@ -43,15 +45,22 @@ class Assigner:
         rows = self._database.rows("SELECT * FROM batches WHERE observer = ? ORDER BY batch", observer)
         return [Batch(*row) for row in rows]
 
-    def current(self, batches: list[Batch], session: Session) -> Batch | None:
+    def open_batches_of(self, observer: str) -> list[Batch]:
+        rows = self._database.rows(
+            "SELECT * FROM batches WHERE observer = ? AND state = 'open' ORDER BY batch", observer
+        )
+        return [Batch(*row) for row in rows]
+
+    def current(self, session: Session) -> Batch | None:
         """The open batch to go on with. Training comes before the batch that it prepares for."""
         allowed = self._allowed(session.flicker, [*self._protocols])
-        waiting = (batch for batch in batches if batch.state == "open" and batch.protocol in allowed)
+        waiting = (batch for batch in self.open_batches_of(session.observer) if batch.protocol in allowed)
         return min(waiting, key=lambda batch: _STAGES.index(batch.stage), default=None)
 
-    def next(self, batches: list[Batch], session: Session) -> list[Opening] | Ending:
+    def next(self, session: Session) -> list[Opening] | Ending:
         """What to open for an observer who has no current batch, or why there is nothing."""
         crowd, rules = self._settings.is_crowd, self._settings.crowd
+        batches = self.batches_of(session.observer)
         ended = [batch for batch in batches if batch.stage == "main" and batch.state != "open"]
         if crowd:
             tries = [batch.state for batch in batches if batch.stage == "qualifier"]
@@ -107,7 +116,7 @@ class Assigner:
         allowed = self._allowed(flicker, self._settings.trial_protocols)
         recent = time.time() - 60 * self._settings.crowd.hold_minutes
         # Nobody in a crowd answers the same questions twice.
-        seen = {batch.design for batch in main if self._settings.is_crowd}
+        seen = [batch.design for batch in main if batch.design and self._settings.is_crowd]
         choices = []
         for name in allowed:
             place = (
@@ -120,18 +129,21 @@ class Assigner:
                 choices.append((place.filled >= 1, done, place.filled, self._rng.random(), place.opening))
         return min(choices)[-1] if choices else None
 
-    def _fixed(self, name: str, recent: float, seen: set[int | None]) -> _Place | None:
+    def _fixed(self, name: str, recent: float, seen: list[int]) -> _Place | None:
+        """Ties go by a hash that is drawn here, since SQLite's own chance takes no seed."""
         rows = self._database.rows(
             f"""SELECT (SELECT count(*) FROM batches WHERE batches.design = designs.design AND {_COUNTS}),
                        design, size
-                FROM designs WHERE protocol = ? AND size ORDER BY 1, 2""",
+                FROM designs WHERE protocol = ? AND size AND design NOT IN (SELECT value FROM json_each(?))
+                ORDER BY 1, (design * ? + ?) % {_PRIME} LIMIT 1""",
             recent,
             name,
+            json.dumps(seen),
+            self._rng.randrange(1, _PRIME),
+            self._rng.randrange(_PRIME),
         )
-        if not (unseen := [row for row in rows if row[1] not in seen]):
-            return None
-        count, design, size = self._rng.choice([row for row in unseen if row[0] == unseen[0][0]])
-        return _Place(count / self._settings.questions.quota, Opening("main", name, design, size))
+        quota = self._settings.questions.quota
+        return _Place(rows[0][0] / quota, Opening("main", name, *rows[0][1:])) if rows else None
 
     def _adaptive(self, name: str, recent: float) -> _Place:
         spent = self._database.value(

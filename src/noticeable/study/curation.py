@@ -5,7 +5,7 @@ from pathlib import Path
 from noticeable.corpus.folder import Source
 from noticeable.study import answers, catalogue, readiness
 from noticeable.study.encoding import make_missing, remove_unused_frames
-from noticeable.study.folder import Study
+from noticeable.study.folder import Study, preparing
 from noticeable.study.intake import crop_source
 from noticeable.study.records import ConflictError, NotFoundError
 from noticeable.support.errors import InputError
@@ -38,22 +38,23 @@ def recrop(study: Study, reference: str, left: int, top: int) -> None:
     """Move the crop's corner, as far as the image allows, and make the reference's ladders again."""
     if min(left, top) < 0:
         raise InputError(f"a crop's corner cannot be at {left}, {top}.")
-    before, frames = _original(study, reference), catalogue.stimuli(study)
-    source = Source(reference, before.category, source_file(study, reference))
-    original = crop_source(study, source, before.source_sha256, (left, top))
-    with study.database.transaction():
-        _begin_change(study, reference)
-        study.database.rows(
-            "UPDATE choices SET crop_left = ?, crop_top = ? WHERE reference = ?",
-            original.crop_left,
-            original.crop_top,
-            reference,
-        )
-        catalogue.put_original(study, original)
-        # Inside the transaction, so that an encoder's failure leaves the study as it was.
-        make_missing(study, run_tasks, ignore_progress)
-        readiness.require_prepared(study)
-    remove_unused_frames(study, frames)
+    with preparing(study.folder):
+        before, frames = _original(study, reference), catalogue.stimuli(study)
+        source = Source(reference, before.category, source_file(study, reference))
+        original = crop_source(study, source, before.source_sha256, (left, top))
+        with study.database.transaction():
+            _begin_change(study, reference)
+            study.database.rows(
+                "UPDATE choices SET crop_left = ?, crop_top = ? WHERE reference = ?",
+                original.crop_left,
+                original.crop_top,
+                reference,
+            )
+            catalogue.put_original(study, original)
+            # Inside the transaction, so that an encoder's failure leaves the study as it was.
+            make_missing(study, run_tasks, ignore_progress)
+            readiness.require_prepared(study)
+        remove_unused_frames(study, frames)
 
 
 def source_file(study: Study, reference: str) -> Path:

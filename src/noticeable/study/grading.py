@@ -144,9 +144,7 @@ def _marks(
     if rungs is None:
         repeats = _falling(_share(list(_changed_minds(answers)), default=0), *_CHANGED_MINDS)
     else:
-        repeats = _falling(
-            _share(list(_rated_backwards(answers, rungs, steps)), default=0), *_RATED_BACKWARDS
-        )
+        repeats = _falling(_rated_backwards(answers, rungs, steps), *_RATED_BACKWARDS)
     return Marks(
         # Guessing fails half of them.
         traps=proven * _falling(batch.failed / max(traps, _FEWEST_RATED_TRAPS if steps else 1), 0, 0.5),
@@ -175,18 +173,21 @@ def _rungs(conditions: pd.DataFrame) -> Rungs:
     }
 
 
-def _rated_backwards(answers: Sequence[_Answer], rungs: Rungs, steps: int) -> Iterator[bool]:
-    """For each two ratings of one image, or within a ladder, whether the harsher was rated far better."""
-    far = max(2, round(0.4 * steps))
-    by_reference: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
+def _rated_backwards(answers: Sequence[_Answer], rungs: Rungs, steps: int) -> float:
+    """Of any two ratings of one image or ladder, the share where the harsher was rated far better."""
+    far, pairs, backwards = max(2, round(0.4 * steps)), 0, 0
+    by_reference: defaultdict[str, Counter[tuple[str, int]]] = defaultdict(Counter)
     for one in answers:
-        by_reference[one.reference].append((one.a, one.rating))
+        by_reference[one.reference][one.a, one.rating] += 1
     for reference, rated in by_reference.items():
+        pairs += sum(times * (times - 1) for times in rated.values())
         for (milder, first), (harsher, second) in permutations(rated, 2):
             one_rung, other = rungs.get((reference, milder)), rungs.get((reference, harsher))
             in_order = one_rung and other and one_rung[0] == other[0] and one_rung[1] < other[1]
             if milder in (ORIGINAL, harsher) or in_order:
-                yield second - first >= far
+                times = rated[milder, first] * rated[harsher, second]
+                pairs, backwards = pairs + times, backwards + times * (second - first >= far)
+    return backwards / max(pairs, 1)
 
 
 def _falling(share: float, start: float, end: float) -> float:

@@ -71,7 +71,7 @@ class Arrival(StrictModel):
 
     viewing: Seating = Seating()
     link: Label | None = Field(default=None, description="The token of a personal link.")
-    participant: Annotated[str, Field(min_length=1, max_length=200)] | None = Field(
+    participant: Annotated[str, Field(pattern=r"\S", max_length=200)] | None = Field(
         default=None, description="The id from Prolific or MTurk. Only a keyed hash of it is stored."
     )
     consent: bool = False

@@ -77,7 +77,17 @@ def accepts_flicker(study: Study, observer: str, arrival: Arrival) -> bool:
     return study.database.value(last, observer) != 0 if arrival.flicker is None else arrival.flicker
 
 
-def code_for(study: Study, observer: str, ending: Ending) -> str | None:
+def note_ending(study: Study, observer: str, ending: Ending) -> None:
+    """Someone who was given their completion code stays complete, even if they later do more."""
+    study.database.rows(
+        """UPDATE observers SET ending = ?1
+           WHERE observer = ?2 AND coalesce(ending, '') NOT IN (?1, 'complete')""",
+        ending,
+        observer,
+    )
+
+
+def code_for(study: Study, observer: str, ending: Ending | None) -> str | None:
     """What a member of a crowd takes back to their platform."""
     crowd = study.settings.crowd
     if ending == "complete":

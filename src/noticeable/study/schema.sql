@@ -91,7 +91,8 @@ CREATE TABLE observers (
     participant TEXT UNIQUE, -- a keyed hash of the id that a crowd platform gave
     laboratory TEXT,
     simulated INTEGER NOT NULL,
-    consented_at REAL
+    consented_at REAL,
+    ending TEXT -- what they were told at the end, with its code
 );
 
 CREATE TABLE sessions (
@@ -118,7 +119,7 @@ CREATE TABLE batches (
     state TEXT NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'kept', 'dropped', 'failed')),
     active_at REAL NOT NULL
 );
-CREATE INDEX observers_batches ON batches (observer);
+CREATE INDEX observers_batches ON batches (observer, state);
 CREATE INDEX designs_batches ON batches (design, state, active_at);
 
 -- a is shown on the left, or alone. Asking again makes a new trial, so that no answer is ever overwritten.

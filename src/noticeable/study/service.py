@@ -88,8 +88,8 @@ class Service:
         with self._in_step():
             answers.refuse_mixing(self.study, arrival.simulated)
             observer = observers.admit(self.study, arrival, self._trials.new_id())
-            settings, batches = self.study.settings, self._assigner.batches_of(observer)
-            is_new = settings.is_crowd and not batches
+            settings = self.study.settings
+            is_new = settings.is_crowd and not self._assigner.batches_of(observer)
             flicker = observers.accepts_flicker(self.study, observer, arrival)
             if is_new and not arrival.simulated and not self._assigner.has_room(flicker=flicker):
                 kind = "" if flicker else " without flicker"
@@ -98,7 +98,7 @@ class Service:
             observers.store_session(self.study, session, arrival.viewing)
             if settings.is_crowd or settings.protocol == "staircase":
                 # The observer goes on just where they were, on whatever device.
-                for batch in (one for one in batches if one.state == "open"):
+                for batch in self._assigner.open_batches_of(observer):
                     self._trials.take_over(batch, session.session)
         return session
 
@@ -110,15 +110,15 @@ class Service:
             if session.paused:
                 return Upcoming([], "paused")
             while True:
-                batches = self._assigner.batches_of(session.observer)
-                if batch := self._assigner.current(batches, session):
+                if batch := self._assigner.current(session):
                     if queue := self._queue(batch, session_id):
                         return Upcoming(queue)
                     # Its last trials went with a reference that was removed, or with a lower budget.
                     self._close(batch)
                     continue
-                openings = self._assigner.next(batches, session)
+                openings = self._assigner.next(session)
                 if isinstance(openings, str):
+                    observers.note_ending(self.study, session.observer, openings)
                     return Upcoming([], openings)
                 for opening in openings:
                     design = design_items(self.study, opening.design)
@@ -175,9 +175,7 @@ class Service:
     def progress(self, session_id: str) -> Progress:
         session = observers.session(self.study, session_id)
         batches = self._assigner.batches_of(session.observer)
-        return observers_progress(
-            self.study, batches, self._assigner.current(batches, session), self._planned
-        )
+        return observers_progress(self.study, batches, self._assigner.current(session), self._planned)
 
     def trial(self, trial_id: str) -> Trial:
         return self._trials.get(trial_id)

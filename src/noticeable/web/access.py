@@ -5,7 +5,7 @@ from time import monotonic
 from fastapi import HTTPException, Request
 
 from noticeable.study.folder import Study
-from noticeable.web.guard import has_local_name, is_loopback
+from noticeable.web.guard import host_name, is_loopback
 
 _FORWARDING_HEADERS = (
     "forwarded",
@@ -48,7 +48,7 @@ def _is_direct_and_local(request: Request) -> bool:
         name in request.headers for name in _FORWARDING_HEADERS
     )
     return (
-        has_local_name(request.headers)
+        is_loopback(host_name(request.headers))
         and is_loopback(request.client and request.client.host)
         and not proxied
     )

@@ -14,7 +14,7 @@ from noticeable.study.service import Service
 from noticeable.support.errors import InputError
 from noticeable.web import access, mturk
 from noticeable.web.guard import Guard
-from noticeable.web.observer import observer_routes
+from noticeable.web.observer import image_route, observer_routes
 from noticeable.web.researcher import researcher_routes
 
 _STATIC = Path(__file__).with_name("static")
@@ -29,8 +29,16 @@ def create_app(service: Service, *, local_only: bool) -> FastAPI:
         access.require_researcher(study, request)
 
     # The interactive documentation pages load scripts from other sites; /openapi.json stays.
-    app = FastAPI(title="Noticeable", docs_url=None, redoc_url=None, max_body_size=_LARGEST_BODY_BYTES)
+    # A redirect for a missing slash would lead from a proxy's HTTPS to plain HTTP.
+    app = FastAPI(
+        title="Noticeable",
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        max_body_size=_LARGEST_BODY_BYTES,
+    )
     app.add_middleware(Guard, local_only=local_only, address=study.settings.server.address)
+    app.routes.insert(0, image_route(service))
     app.include_router(observer_routes(service))
     app.include_router(researcher_routes(service), dependencies=[Depends(researcher_only)])
     app.mount("/static", StaticFiles(directory=_STATIC))
@@ -63,6 +71,8 @@ def create_app(service: Service, *, local_only: bool) -> FastAPI:
     @app.exception_handler(RequestValidationError)
     async def explain_bad_request(request: Request, error: RequestValidationError) -> JSONResponse:
         problem = error.errors()[0]
+        if tuple(problem["loc"]) == ("body",) and not isinstance(problem["input"], dict):
+            return JSONResponse({"detail": "Send a JSON object, with Content-Type: application/json."}, 422)
         return JSONResponse({"detail": f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"}, 422)
 
     return app

@@ -22,11 +22,12 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-def has_local_name(headers: Headers) -> bool:
+def host_name(headers: Headers) -> str:
+    """Without the port, which nginx leaves out."""
     try:
-        return is_loopback(urlsplit(f"//{headers.get('host', '')}").hostname)
+        return urlsplit(f"//{headers.get('host', '')}").hostname or ""
     except ValueError:
-        return False
+        return ""
 
 
 class Guard:
@@ -34,7 +35,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, *, local_only: bool, address: str) -> None:
         self._app, self._local_only = app, local_only
-        self._address, self._public_host = address, urlsplit(address).netloc
+        self._address, self._public_name = address, urlsplit(address).hostname
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -53,11 +54,15 @@ class Guard:
 
     def _complaint(self, scope: Scope) -> str | None:
         headers = Headers(scope=scope)
-        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        host, name, origin = headers.get("host", "").lower(), host_name(headers), headers.get("origin")
+        is_public = name == self._public_name and not is_loopback(name)
         # A site can point its own name at 127.0.0.1, and would then pass for the same origin.
-        if self._local_only and not has_local_name(headers) and host != (self._public_host or None):
+        if self._local_only and not (is_public or is_loopback(name)):
             return "Open this page as localhost, or name its address as server.address in study.toml."
-        foreign = origin is not None and origin.partition("://")[2] != host and origin != self._address
+        # Through the proxy, the host says nothing sure of the port or the scheme.
+        foreign = origin not in (None, self._address) and (
+            is_public or str(origin).partition("://")[2] != host
+        )
         # Images and scripts come without an origin. A link, such as Prolific's, may open a page.
         # Which sites may frame the first page is for its own policy to say.
         destination, path = headers.get("sec-fetch-dest"), scope["path"]

@@ -9,6 +9,7 @@ from functools import partial
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
+from starlette.routing import Route
 
 from noticeable.study import answers, observers
 from noticeable.study.display_check import check_picture
@@ -82,14 +83,18 @@ def observer_routes(service: Service) -> APIRouter:
         """Keep the answer as superseded, and make its question the current trial under a new id."""
         return Redo(trial=service.undo(trial))
 
-    @routes.get("/trials/{trial}/images/{layer}", response_class=Response)
-    async def trial_image(trial: str, layer: str) -> Response:
-        # Not a FileResponse, whose ETag and date would tell which frames are the same file.
-        return Response(
-            service.picture(service.trial(trial), layer).file.read_bytes(), media_type="image/png"
-        )
-
     return routes
+
+
+def image_route(service: Service) -> Route:
+    """Most requests are for images, and FastAPI's own kind of route makes them a quarter dearer."""
+
+    async def trial_image(request: Request) -> Response:
+        picture = service.picture(service.trial(request.path_params["trial"]), request.path_params["layer"])
+        # Not a FileResponse, whose ETag and date would tell which frames are the same file.
+        return Response(picture.file.read_bytes(), media_type="image/png")
+
+    return Route("/api/trials/{trial}/images/{layer}", trial_image)
 
 
 def _current(service: Service, session: str) -> CurrentTrial | Response:

@@ -4,7 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, HTTPException
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
 
 from noticeable.study.service import Service
 from noticeable.web.references import POLICY, reference_routes
@@ -30,6 +30,10 @@ def researcher_routes(service: Service) -> APIRouter:
     @routes.get("/dashboard")
     def dashboard() -> HTMLResponse:
         return HTMLResponse(board().page(live.validation), headers=POLICY)
+
+    @routes.get("/report")
+    def report_folder() -> RedirectResponse:
+        return RedirectResponse("/report/")
 
     @routes.get("/report/")
     def report() -> HTMLResponse:

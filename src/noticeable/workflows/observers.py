@@ -36,7 +36,7 @@ def list_observers(study: str | Path, names: Sequence[str] = ()) -> pd.DataFrame
                       total(stage = 'main' AND state IN ('kept', 'dropped')) AS batches,
                       total(stage = 'main' AND state = 'kept') AS kept,
                       total(stage = 'qualifier' AND state = 'kept') AS qualified,
-                      total(stage = 'main' AND state = 'failed') AS stopped, simulated
+                      total(stage = 'main' AND state = 'failed') AS stopped, ending, simulated
                FROM observers LEFT JOIN batches USING (observer) GROUP BY observer ORDER BY observers.rowid"""
         ).astype(
             dict.fromkeys(["answers", "batches", "kept"], int)
@@ -49,9 +49,8 @@ def list_observers(study: str | Path, names: Sequence[str] = ()) -> pd.DataFrame
         )
         table["grades"] = table["observer"].map(grades)
         if opened.settings.is_crowd:
-            table["completion_code"] = [
-                observers.code_for(opened, one, "complete") for one in table["observer"]
-            ]
+            told = zip(table["observer"], table["ending"], strict=True)
+            table["completion_code"] = [observers.code_for(opened, *one) for one in told]
         if not names:
             return table
         found = pd.DataFrame(

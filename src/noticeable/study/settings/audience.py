@@ -80,4 +80,5 @@ class ServerSettings(StrictModel):
         parts = urlsplit(address)
         if address and (parts.scheme not in ("http", "https") or not parts.netloc or parts.path.strip("/")):
             raise ValueError(f'give a whole site, such as "https://study.example", not {address!r}.')
-        return address.rstrip("/").lower()
+        # As a browser writes it in a request's origin.
+        return address.rstrip("/").lower().removesuffix(":443" if parts.scheme == "https" else ":80")

@@ -222,10 +222,11 @@ CREATE TABLE observers (
     participant TEXT UNIQUE, -- a keyed hash of the id that a crowd platform gave
     laboratory TEXT,
     simulated INTEGER NOT NULL,
-    consented_at REAL
+    consented_at REAL,
+    ending TEXT -- what they were told at the end, with its code
 );
-INSERT INTO "observers" VALUES('cd072cd8be6f',NULL,NULL,1,1.79889087357932281495e+09);
-INSERT INTO "observers" VALUES('93869ed24bbb',NULL,NULL,1,1.79889087362881898877e+09);
+INSERT INTO "observers" VALUES('cd072cd8be6f',NULL,NULL,1,1.79889087357932281495e+09,NULL);
+INSERT INTO "observers" VALUES('93869ed24bbb',NULL,NULL,1,1.79889087362881898877e+09,NULL);
 CREATE TABLE originals (
     reference TEXT PRIMARY KEY,
     category TEXT NOT NULL,
@@ -417,7 +418,7 @@ SELECT reference, coalesce(choices.category, originals.category) AS category,
 FROM originals LEFT JOIN choices USING (reference);
 CREATE INDEX protocols_designs ON designs (protocol, size);
 CREATE INDEX observers_sessions ON sessions (observer);
-CREATE INDEX observers_batches ON batches (observer);
+CREATE INDEX observers_batches ON batches (observer, state);
 CREATE INDEX designs_batches ON batches (design, state, active_at);
 CREATE UNIQUE INDEX redone_trials ON trials (redo_of) WHERE redo_of NOT NULL;
 CREATE INDEX copied_trials ON trials (copy_of) WHERE copy_of NOT NULL;
