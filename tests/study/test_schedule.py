@@ -19,7 +19,7 @@ def samplers(monkeypatch):
         built.append(Sampler(*arguments, **options))
         return built[-1]
 
-    monkeypatch.setattr("noticeable.study.schedule.Sampler", build)
+    monkeypatch.setattr("noticeable.sampling.sampler.Sampler", build)
     return built
 
 
