@@ -45,7 +45,8 @@ for command in (*_STUDIES, *_SINGLE_STEPS):
 
 
 def main() -> None:
-    # Or Python would spend a tenth of a second freeing the libraries' objects one by one.
+    # Or Python would spend a sixth of a second searching the libraries' objects, as they load and at exit.
+    gc.set_threshold(10_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal cannot show is no reason to lose the results.
