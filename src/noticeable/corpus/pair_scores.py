@@ -17,6 +17,7 @@ from noticeable.metrics.registry import get_metric
 from noticeable.support.errors import InputError
 from noticeable.support.fetch import DOWNLOADS_AT_ONCE, fetch, is_address, locate, shown, version_of
 from noticeable.support.isolation import CrashError, call_isolated
+from noticeable.support.memory import blaming_memory
 from noticeable.support.parallel import run_tasks
 
 Value = TypeVar("Value")
@@ -229,7 +230,8 @@ _scorers_of = lru_cache(maxsize=1)(_Scorers)
 
 def _attempt(work: Callable[..., Value], *arguments: object) -> Value | InputError:
     try:
-        return work(*arguments)
+        with blaming_memory():
+            return work(*arguments)
     except InputError as error:
         return error
     except MemoryError:

@@ -1,1 +1,1 @@
-"""Errors, atomic writes and parallel tasks."""
+"""Errors, atomic writes fetching, and tasks on threads, processes and clusters."""

@@ -16,7 +16,7 @@ class _Announcer(event.Listener):
         package = rest.partition(".")[0]
         if top == "noticeable" and package not in self._announced:
             self._announced.add(package)
-            logging.getLogger(__name__).info(
+            logging.getLogger(__name__).warning(
                 "Compiling the %s code for this processor (first use only)", package
             )
 

@@ -149,7 +149,9 @@ def _serve(modules: list[str]) -> None:
     # Imports leave no garbage, and looking for it takes a tenth of their time.
     gc.disable()
     for module in modules:
-        import_module(module)
+        # The call that needs it will report the failure.
+        with suppress(Exception):
+            import_module(module)
     gc.freeze()
     gc.enable()
     with suppress(queue.Empty, BrokenPipeError):
