@@ -34,7 +34,7 @@ batches_per_observer = 1
 """
 STUDIES = {
     "14 ratings": ("rating", [90, 50, 10], 14),
-    "28 ratings": ("rating", [90, 50, 10], 28),
+    "about 25 ratings": ("rating", [90, 50, 10], 28),
     "staircases on 6 levels": ("staircase", [95, 80, 60, 40, 20, 5], 120),
     "staircases on 19 levels": ("staircase", list(range(95, 0, -5)), 120),
 }
@@ -98,7 +98,7 @@ def kept_shares(study, observers, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--observers", type=int, default=200, help="Of each kind, in each study.")
+    parser.add_argument("--observers", type=int, default=150, help="Of each kind, in each study.")
     parser.add_argument("--seed", type=int, default=1)
     options, shares = parser.parse_args(), {}
     with tempfile.TemporaryDirectory() as folder:
