@@ -164,13 +164,13 @@ def test_a_first_run_on_the_wrong_folder_decides_nothing(hdr_images, tmp_path):
     ],
 )
 def test_dotted_keys_survive_being_written_back(images, tmp_path, text):
-    (file := tmp_path / "study.toml").write_text(text)
+    (file := tmp_path / "study.toml").write_text(f"{text}\n# last word\n")
     for options in ({}, {"levels": ("quality", [50])}):
         nt.prepare(images, tmp_path, crop=(16, 16), **options)
         written = tomllib.loads(file.read_text(encoding="utf-8"))
         assert (written["levels"]["by"], written["format"]) == ("quality", 1)
     assert written["levels"]["codecs"]["jpeg"] == [50]
-    assert ("# mine" in file.read_text(encoding="utf-8")) == ("# mine" in text)
+    assert "# last word" in file.read_text(encoding="utf-8")
 
 
 def test_a_lost_frame_is_made_again_unless_it_was_judged(images, study):

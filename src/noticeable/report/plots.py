@@ -33,7 +33,7 @@ def scatter(result: Validation, metric: str, members: "pd.Series[bool]", colours
         Axis.around(title, scores, rising=result.higher_is_better[metric]),
         Axis.around(result.human_label, human, rising=result.human_negated),
     )
-    shades = result.encodes["codec"].astype(object).map(colours).fillna(_COLOURS[0])
+    shades = result.encodes["codec"].astype(object).map(lambda codec: colours.get(codec, _COLOURS[0]))
     for colour in shades[members].unique():
         own = members & (shades == colour)
         chart.dots(scores[own], human[own], colour)

@@ -35,8 +35,11 @@ def write_settings(path: Path, settings: Settings) -> None:
     leave_out = unused - document.keys()
     _fill(document, settings, leave_out)
     if not _reads_as(tomlkit.dumps(document), settings):
-        # TOML Kit can garble dotted keys that it adds a table to. Losing the comments is the lesser harm.
-        _fill(document := tomlkit.document(), settings, leave_out)
+        # TOML Kit can garble dotted keys that it adds a table to. So start afresh, below the user's text.
+        document = tomlkit.document()
+        for line in ["As it was first written:", *path.read_text(encoding="utf-8-sig").splitlines()]:
+            document.add(tomlkit.comment(line))
+        _fill(document.add(tomlkit.nl()), settings, leave_out)
     write_atomically(path, tomlkit.dumps(document).encode())
 
 
