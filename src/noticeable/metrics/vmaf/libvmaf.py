@@ -15,12 +15,14 @@ from av.filter import Graph
 from av.filter.context import FilterContext
 
 from noticeable.metrics.vmaf.narrow import SWITCH, needs_plain_code, plain_code
+from noticeable.support.memory import require_room
 
 MODELS = {"vmaf": "vmaf_v0.6.1", "vmaf-neg": "vmaf_v0.6.1neg"}
 
 Pairs = Iterable[tuple[VideoFrame, VideoFrame]]
 
 _TICK = Fraction(1)
+_BYTES_PER_PIXEL = 80
 
 
 def mean_score(pairs: Pairs, model: str, threads: int) -> float:
@@ -45,6 +47,8 @@ def _compare(graph: Graph, pairs: Pairs, model: str, threads: int, log: Path) ->
     remaining = iter(pairs)
     first = next(remaining)
     width, height = first[0].width, first[0].height
+    # Without it libvmaf only complains, and leaves no log.
+    require_room(64 + (_BYTES_PER_PIXEL * width * height >> 20))
     plain = needs_plain_code(width)
     # Options given by name are not parsed, so the path needs no escaping.
     options = {"model": f"version={model}", "log_path": str(log), "log_fmt": "json"}
