@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from noticeable.metrics.buffers import Floats
-from noticeable.metrics.threads import new_pool
+from noticeable.metrics.threads import map_threads
 
 # Fewer pixels than this take less time than starting a thread.
 _PIXELS_PER_THREAD = 1 << 18
@@ -15,16 +15,9 @@ def over_rows(
     kernel: Callable[..., None], arguments: tuple[object, ...], rows: int, pixels: int, threads: int
 ) -> None:
     """Call `kernel(*arguments, top, bottom)` so as to cover `rows`, which hold `pixels` in all."""
-    shares = min(threads, rows, pixels // _PIXELS_PER_THREAD)
-    if shares <= 1:
-        kernel(*arguments, 0, rows)
-        return
+    shares = max(1, min(threads, rows, pixels // _PIXELS_PER_THREAD))
     bounds = [(rows * share // shares, rows * (share + 1) // shares) for share in range(shares)]
-    with new_pool(shares - 1) as pool:
-        others = [pool.submit(kernel, *arguments, *share) for share in bounds[1:]]
-        kernel(*arguments, *bounds[0])
-    for other in others:
-        other.result()
+    map_threads(lambda share: kernel(*arguments, *share), bounds, shares)
 
 
 def total(sums: Floats) -> float:
