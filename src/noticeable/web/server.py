@@ -31,7 +31,13 @@ def run_server(service: Service, host: str, port: int, on_listening: Callable[[s
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         app = create_app(service, local_only=is_loopback(host))
         config = uvicorn.Config(
-            app, log_level="warning", access_log=False, proxy_headers=False, timeout_keep_alive=_IDLE_SECONDS
+            app,
+            # uvloop takes one connection a turn, and nginx opens one for each request.
+            loop="asyncio",
+            log_level="warning",
+            access_log=False,
+            proxy_headers=False,
+            timeout_keep_alive=_IDLE_SECONDS,
         )
         # Each full collection would walk all the libraries' objects, while everyone waits for 80 ms.
         gc.freeze()
