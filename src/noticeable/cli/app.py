@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import logging
+import os
 import sys
 
 import typer
@@ -48,6 +49,8 @@ def main() -> None:
     # Or Python would spend a sixth of a second searching the libraries' objects, as they load and at exit.
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
+    # Or each of OpenBLAS's idle threads would spin for a tenth of a second. This is 2²⁰ cycles.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal cannot show is no reason to lose the results.
         sys.stdout.reconfigure(errors="backslashreplace")
