@@ -225,6 +225,14 @@ def test_ratings_that_ignore_the_level_are_guesses(ratings, guessed):
     assert GuessScreen(ladder, 5).is_guessed(rated) == guessed
 
 
+def test_codecs_with_one_encode_each_may_be_rated_far_apart():
+    names = [f"codec{number}" for number in range(30)]
+    encodes = pd.DataFrame({"reference": "r", "condition": names, "codec": names, "level": 1})
+    conditions = pd.concat([encodes, pd.DataFrame({"reference": ["r"], "condition": "original"})])
+    rated = [("r", "original", 5), *(("r", name, 1 + number % 5) for number, name in enumerate(names))]
+    assert not GuessScreen(conditions.reset_index(drop=True), 5).is_guessed(rated)
+
+
 def test_no_netflix_subject_is_taken_for_a_guesser_until_their_ratings_are_shuffled(data):
     table = pd.read_csv(data / "answers/netflix-ratings.csv").query("content <= 'Crowd~'")
     table = table.assign(

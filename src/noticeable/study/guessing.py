@@ -38,7 +38,9 @@ class GuessScreen:
     def __init__(self, conditions: pd.DataFrame, steps: int) -> None:
         level = conditions["level"].astype(float)
         ladders = level.groupby([conditions["reference"], conditions["codec"]], dropna=False)
-        places = np.ceil(_PLACES * ladders.rank(method="dense") / ladders.transform("nunique"))
+        rungs = ladders.transform("nunique")
+        # An encode that is alone on its ladder may be of any quality.
+        places = np.ceil(_PLACES * ladders.rank(method="dense") / rungs.where(rungs > 1))
         placed = conditions[KEY].assign(place=places.mask(conditions["condition"] == ORIGINAL, 0)).dropna()
         self._places = {
             (reference, condition): int(place) for reference, condition, place in placed.to_numpy()
