@@ -1,6 +1,7 @@
 """HDR ladders, and encoders that plug in as commands."""
 
 import json
+import shutil
 import sys
 
 import numpy as np
@@ -80,6 +81,17 @@ def test_a_plug_in_whose_dial_is_upside_down_is_refused(hdr_images, tmp_path):
     settings.write_text(settings.read_text().replace("[50, 1]", "[1, 50]"))
     with pytest.raises(nt.InputError, match=r"levels of toy look better.*\[encoders.toy\]"):
         nt.prepare(hdr_images, tmp_path)
+
+
+def test_levels_are_sought_again_when_a_plug_ins_dial_is_corrected(hdr_images, tmp_path):
+    (images := tmp_path / ".images").mkdir()
+    shutil.copy(hdr_images / "one.png", images)
+    settings = toy_study(tmp_path, more="untagged = true") / "study.toml"
+    settings.write_text(settings.read_text().replace("[50, 1]", "[5, 5]").replace("[40, 4]", "[5]"))
+    nt.prepare(images, tmp_path, levels=("psnr-y@pq", [70]))
+    settings.write_text(settings.read_text().replace("[5, 5]", "[5, 4]"))
+    nt.prepare(images, tmp_path)
+    assert conditions_of(tmp_path).query("codec == 'toy'")["setting"].tolist() == [4]
 
 
 @pytest.mark.parametrize(

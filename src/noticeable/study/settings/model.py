@@ -200,6 +200,8 @@ class Settings(Kind):
                 name,
                 self.levels.targets(codecs[name], reference),
                 name in self.encoders and codecs[name].describe(),
+                # The settings among which its levels are sought.
+                *([codecs[name].qualities] if name in self.encoders and by != "quality" else []),
             )
             for name in sorted(self.levels.codecs)
         ]
