@@ -39,3 +39,10 @@ def test_a_crowd_of_dots_keeps_its_outlier_and_a_small_size():
     chart.dots([*x, 10], [*y, 10])
     assert "M322 8h0" in chart.marks[0].path
     assert len(chart.marks[0].path) < 50_000
+
+
+def test_rounding_is_no_difference_and_ticks_differ():
+    assert np.ptp(Axis.around("score", [1, 1 + 1e-12]).share([1, 1 + 1e-12])) < 1e-6
+    near = Axis.around("score", [0.999997, 1.000002])
+    labels = [label for _, label in Chart(near, near).rows]
+    assert len(set(labels)) == len(labels) > 2

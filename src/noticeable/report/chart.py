@@ -35,7 +35,8 @@ class Axis:
         places = _straightened(values, kind)
         places = places[np.isfinite(places)]
         low, high = (places.min(), places.max()) if len(places) else (0.0, 1.0)
-        margin = _MARGIN * (high - low) or 0.5
+        # Values that differ only by rounding must not fill the axis.
+        margin = _MARGIN * (high - low) if high - low > 1e-6 * abs(high) else max(0.5, _MARGIN * abs(high))
         ends = np.array([low - margin, high + margin] if rising else [high + margin, low - margin])
         start, end = 10**ends if kind == "log" else ends
         return cls(label, start, end, kind)
@@ -103,11 +104,11 @@ class Chart:
 
     @property
     def columns(self) -> list[tuple[float, str]]:
-        return [(float(self._x(tick)), f"{tick:zg}") for tick in self.across.ticks]
+        return [(float(self._x(tick)), f"{tick:z.8g}") for tick in self.across.ticks]
 
     @property
     def rows(self) -> list[tuple[float, str]]:
-        return [(float(self._y(tick)), f"{tick:zg}") for tick in self.up.ticks]
+        return [(float(self._y(tick)), f"{tick:z.8g}") for tick in self.up.ticks]
 
     def _x(self, values: ArrayLike) -> Floats:
         return np.round(_LEFT + (_RIGHT - _LEFT) * self.across.share(values), 1)
