@@ -22,3 +22,4 @@ def test_an_error_names_the_file_that_was_asked_for(tmp_path):
     with pytest.raises(IsADirectoryError) as raised:
         write_atomically(path, b"new")
     assert raised.value.filename == str(path)
+    assert str(raised.value).endswith(repr(str(path)))

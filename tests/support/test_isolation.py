@@ -25,3 +25,24 @@ def test_a_child_is_used_again_until_it_crashes():
     with pytest.raises(CrashError, match="SIGKILL"):
         call_isolated(partial(signal.raise_signal, signal.SIGKILL))
     assert call_isolated(os.getpid) != child
+
+
+def test_a_child_follows_the_callers_folder_and_environment(tmp_path, monkeypatch):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    monkeypatch.setenv("AWS_PROFILE", "old")
+    child = call_isolated(os.getpid)
+    monkeypatch.chdir(tmp_path)
+    gone.rmdir()
+    monkeypatch.delenv("AWS_PROFILE")
+    assert call_isolated(os.getcwd) == str(tmp_path)
+    assert call_isolated(partial(os.getenv, "AWS_PROFILE")) is None
+    assert call_isolated(os.getpid) == child
+
+
+def test_a_child_that_ends_as_it_is_taken_is_no_crash():
+    child = call_isolated(os.getpid)
+    leave_if_old = f"__import__('os').getpid() != {child} or __import__('os')._exit(0)"
+    assert call_isolated(partial(eval, leave_if_old)) is True
+    with pytest.raises(CrashError, match="status 0"):
+        call_isolated(partial(os._exit, 0))

@@ -1,1 +1,1 @@
-"""Errors, atomic writes fetching, and tasks on threads, processes and clusters."""
+"""Errors, atomic writes, fetching, and tasks on threads, processes and clusters."""

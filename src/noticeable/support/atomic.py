@@ -25,7 +25,8 @@ def open_atomically(path: Path) -> Iterator[IO[bytes]]:
         partial.replace(path)
     except OSError as error:
         if error.filename == str(partial):
-            error.filename, error.filename2 = str(path), None
+            error.filename = str(path)
+            del error.filename2
         raise
     finally:
         partial.unlink(missing_ok=True)

@@ -17,9 +17,10 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib import import_module
 from logging.handlers import QueueHandler
+from pathlib import Path
 from typing import Any
 
 from noticeable.support.parallel import Result, available_cores
@@ -44,15 +45,10 @@ class CrashError(Exception):
 
 
 def call_isolated(call: Callable[[], Result]) -> Result:
-    """One call runs on each core at most. A child is used again, so its folder and environment may be old."""
+    """One call runs on each core at most, in the caller's present folder and environment."""
+    placed = partial(_call_in, Path.cwd(), os.environ | _SETTINGS, call)
     with _turns(available_cores()):
-        child = _take()
-        try:
-            answer: Result | Exception = child.ask(call)
-        except BaseException:
-            child.stop()
-            raise
-        _idle[os.getpid()].append(child)
+        answer: Result | Exception = _ask(placed)
     if isinstance(answer, Exception):
         raise answer
     return answer
@@ -75,12 +71,36 @@ def _turns(cores: int) -> threading.Semaphore:
     return threading.Semaphore(cores)
 
 
-def _take() -> "_Child":
+def _call_in(folder: Path, environment: dict[str, str], call: Callable[[], Result]) -> Result:
+    # A user may be started in a folder that they may not enter.
+    with suppress(PermissionError):
+        os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    return call()
+
+
+def _ask(call: Callable[[], Any]) -> Any:
+    while True:
+        child = (waiting := _take()) or _Child()
+        try:
+            answer = child.ask(call)
+        except BaseException as error:
+            child.stop()
+            # Its wait ran out just as it was taken.
+            if waiting and isinstance(error, CrashError) and child.returncode == 0:
+                continue
+            raise
+        _idle[os.getpid()].append(child)
+        return answer
+
+
+def _take() -> "_Child | None":
     with suppress(IndexError):
         while (child := _idle[os.getpid()].pop()).poll() is not None:
             child.stop()
         return child
-    return _Child()
+    return None
 
 
 class _Child(subprocess.Popen[bytes]):
