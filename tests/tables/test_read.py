@@ -1,5 +1,7 @@
 import csv
 import gzip
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -95,6 +97,24 @@ def test_a_json_line_holds_one_row(tmp_path, text):
     (tmp_path / "t.jsonl").write_text(text)
     with pytest.raises(InputError, match="line 1: not one JSON object"):
         read_table(tmp_path / "t.jsonl", ["a"])
+
+
+def test_a_blank_json_line_hides_no_late_column_from_the_first_batch(tmp_path):
+    (tmp_path / "t.jsonl").write_text('{"a": 1}\n' * 12_000 + '{"a": 1, "b": 2}\n\n')
+    assert [part.columns for part in read_batches(tmp_path / "t.jsonl", ["a", "b"])] == [["a", "b"]]
+
+
+def test_json_keys_that_differ_in_every_row_take_no_column_each(tmp_path):
+    (path := tmp_path / "t.jsonl").write_text(
+        "".join(f'{{"a": {row}, "votes": {{"rater{row}": 1}}}}\n' for row in range(3000))
+    )
+    script = (
+        "import sys, pyarrow; from noticeable.tables.read import read_table;"
+        "print(read_table(sys.argv[1], ['a']).numbers('a').sum(), pyarrow.default_memory_pool().max_memory())"
+    )
+    total, peak = subprocess.check_output([sys.executable, "-c", script, path]).split()
+    assert float(total) == sum(range(3000))
+    assert int(peak) < 10e6
 
 
 FORMATS = ["t.csv", "t.tsv", "t.jsonl", "t.parquet"]

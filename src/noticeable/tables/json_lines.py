@@ -21,6 +21,8 @@ _LINES_AT_ONCE = 10_000
 _LONG = 2**53
 # Python writes this for a missing number. A quotation mark after a letter always ends a string.
 _NAN = re.compile(rb'NaN(?:(?<=\w":NaN)|(?<=\w": NaN))')
+_KEY = re.compile(rb'"([^"]*)":')
+_SAMPLED_LINES = 200
 
 
 @dataclass
@@ -45,8 +47,9 @@ class JsonLines:
                 continue
             if (frame := self._at_once(block, edges)) is not None:
                 yield frame.set_axis(numbers)
-            else:
-                yield from self._line_by_line(block, edges, numbers)
+            elif parts := list(self._line_by_line(block, edges, numbers)):
+                # In one piece, since a reader of batches takes its columns from the first.
+                yield pd.concat(parts)
 
     def _note(self, keys: Iterable[str]) -> Collection[str]:
         self.keys |= dict.fromkeys(keys)
@@ -56,6 +59,8 @@ class JsonLines:
         """Arrow is several times as quick, but takes only sound lines whose columns keep to one type."""
         data = np.frombuffer(block, np.uint8)
         if (data[edges[:-1]] != ord("{")).any() or (data[edges[1:] - 2] != ord("}")).any():
+            return None
+        if _keys_vary(block, edges):
             return None
         try:
             first = from_json(block[: edges[1]])
@@ -91,6 +96,13 @@ class JsonLines:
                 kept = self._note(chain.from_iterable(rows.values()))
                 columns = {key: _column([row.get(key) for row in rows.values()]) for key in kept}
                 yield pd.DataFrame(columns, index=range(len(rows))).set_axis(list(rows))
+
+
+def _keys_vary(block: bytes, edges: Indices) -> bool:
+    """Arrow makes a whole column of every key, nested or not: gigabytes, where raters or files are keys."""
+    sample = range(0, len(edges) - 1, len(edges) // _SAMPLED_LINES + 1)
+    keys = [set(_KEY.findall(block, edges[line], edges[line + 1])) for line in sample]
+    return len(set().union(*keys)) - max(map(len, keys)) > _SAMPLED_LINES // 4
 
 
 def _is_plain(column: pa.ChunkedArray) -> bool:
