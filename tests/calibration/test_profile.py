@@ -155,6 +155,22 @@ def test_a_study_of_a_ports_scores_gives_curves_that_encode_can_use(images, tmp_
     assert "supplied column" in command(*encode, "--metric", "ssim2")[2]
 
 
+def test_a_studys_bitrate_may_be_its_metric(images, tmp_path):
+    rows = []
+    for number, original in enumerate(sorted(images.glob("*/*.png"))):
+        rows.append({"reference": number, "condition": "original", "path": original, "jnd": 0})
+        for jnd, quality in enumerate((95, 50, 20, 5)):
+            Pillow.open(original).save(path := tmp_path / f"{number}-{quality}.jpg", quality=quality)
+            row = {"reference": number, "condition": f"q{quality}", "path": path}
+            rows.append(row | {"jnd": jnd, "bpp": 4 - jnd + number / 100})
+    table = pd.DataFrame(rows).astype({"path": "str"})
+    table.to_csv(tmp_path / "manifest.csv", index=False)
+    nt.prepare(tmp_path / "manifest.csv", study := tmp_path / "study", metrics=["bpp:higher"])
+    nt.simulate(study, answers=200, truth=table)
+    curve = calibrate(study, metrics="bpp").profile.curve("bpp")
+    assert curve.score(2).value == pytest.approx(2, abs=0.7)
+
+
 def test_a_rating_study_has_no_profile(study_with):
     with pytest.raises(InputError, match="a rating study gives opinion scores"):
         calibrate(study_with('protocol = "rating"'))

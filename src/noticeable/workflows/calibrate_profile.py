@@ -57,7 +57,9 @@ def profile_of_study(folder: Path, metrics: Directions | None) -> Fitted:
     chosen = _chosen(folder, metrics, {one.name: one.higher_is_better for one in results.metrics})
     anchors = {(one.reference, one.condition): one.jnd for one in settings.crowd.anchors}
     encodes = results.conditions[results.conditions["condition"] != ORIGINAL]
-    encodes = encodes[[*KEY, *FACTS, *chosen]].merge(results.scale[[*KEY, "jnd"]], how="left")
+    # `bpp` may be a metric too.
+    columns = list(dict.fromkeys([*KEY, *FACTS, *chosen]))
+    encodes = encodes[columns].merge(results.scale[[*KEY, "jnd"]], how="left")
     placed = encodes[encodes["jnd"].notna()].astype({"level": float})
     placed["anchor"] = [anchors.get(key, math.nan) for key in zip(*(placed[one] for one in KEY), strict=True)]
     substituted = GUIDE_METRIC in chosen and study.settings != settings
