@@ -26,6 +26,14 @@ def bent(truth, shape):
     return pd.concat(one_ladder(ladder) for _, ladder in truth.groupby(["reference", "codec"]))
 
 
+def coverage_off_the_curve(truths):
+    rng = np.random.default_rng(1)
+    for name, truth in truths.items():
+        fits = [nt.scale(aic3_study(truth, rng), truth, resamples=200) for _ in range(3)]
+        covers = pd.concat(against_truth(fit, truth) for fit in fits)["covers"].mean()
+        print(f"{name}: the default intervals cover {covers:.0%}", flush=True)
+
+
 def main():
     truth = published_hdr_values(Path(os.environ["NOTICEABLE_DATA"], "scores/aic-hdr2025-jnd.csv"))
     rng = np.random.default_rng(0)
@@ -51,6 +59,7 @@ def main():
         "S-shaped curves": (step, {}, 10),
         "boosting with a knee": (truth, {"boost": lambda d: np.minimum(3 * d, 2.2 + 0.8 * d)}, 10),
     }
+    coverage_off_the_curve({name: case[0] for name, case in cases.items() if name.endswith("curves")})
     for name, (values, options, studies) in cases.items():
         fits = [nt.scale(aic3_study(values, rng, **options), values, resamples=0) for _ in range(studies)]
         fired = [set(fit.checks.loc[fit.checks["flagged"], "check"]) for fit in fits]

@@ -174,3 +174,15 @@ def test_a_large_value_that_could_be_twice_as_large_is_not_identified(truth):
     loose = table[(table["jnd"] > 3) & (table["high"] > 2.2 * table["jnd"])]
     assert len(loose) >= 3
     assert set(loose["status"]) == {"not identified"}
+
+
+def test_intervals_hold_how_far_conditions_lie_off_their_curves():
+    rng = np.random.default_rng(10)
+    smooth = exponential_ladders(rng, references=3)
+    rough = smooth.assign(true=smooth["true"] + rng.normal(0, 0.25, len(smooth)))
+    answers = aic3_study(rough, rng, observers=60)
+    fit, published = (nt.scale(answers, rough, resamples=50, intervals=way) for way in ("auto", "answers"))
+    assert fit.checks.set_index("check").loc["off the curve", "value"] == pytest.approx(0.25, rel=0.3)
+    assert against_truth(published, rough)["covers"].mean() < 0.75
+    assert against_truth(fit, rough)["covers"].mean() > 0.9
+    assert (fit.table.query("condition == 'original'")[["low", "high"]] == 0).all(axis=None)

@@ -31,12 +31,17 @@ class Check:
     flagged: bool = False
 
 
-def free_values(searches: list[Search], inside: "pd.Series[bool]") -> Iterator[Check]:
+def free_values(searches: list[Search], inside: "pd.Series[bool]", scatter: float) -> Iterator[Check]:
     yield from _ratio_tests(
         "curve shape", searches, lambda one: (one.free, one.best), "a free value per condition"
     )
     detail = f"{inside.sum()} of {len(inside)} conditions have their free value inside the curve's interval"
     yield Check("free values inside", float(inside.mean()), detail)
+    if scatter:
+        detail = (
+            f"conditions lie about {scatter:.2f} JND off their curves, which their default intervals hold"
+        )
+        yield Check("off the curve", scatter, detail)
 
 
 def boosting(searches: list[Search]) -> Iterator[Check]:

@@ -31,7 +31,8 @@ class Estimates:
     inside: "pd.Series[bool]"
 
 
-def estimate(search: Search, options: Options, *, offset_is_rival: bool) -> Estimates:
+def estimate(search: Search, options: Options, scatter: float, *, offset_is_rival: bool) -> Estimates:
+    """`scatter` is how far a single condition lies off its curve."""
     ladders, size = search.design.ladders, search.best.model.size
     curve_rates = [(one, np.linspace(one.rates[0], one.rates[-1], _CURVE_POINTS)) for one in ladders]
     crossings = [
@@ -64,6 +65,8 @@ def estimate(search: Search, options: Options, *, offset_is_rival: bool) -> Esti
     shown = spanning if options.intervals == "auto" else own
 
     table = _table(search, main.values[:size], shown, disputed[:size])
+    if scatter and options.intervals == "auto":
+        _widen(table, search, Z95 * scatter)
     if not options.prior:
         _blank_unbounded(search, table)
     free, curve = table["free_jnd"], own if options.resamples else posterior_interval(main)
@@ -121,6 +124,13 @@ def _table(search: Search, values: Floats, interval: Interval, disputed: np.ndar
         if ladder.codec in unmeasured:
             table.loc[ladder.conditions.tolist(), ["jnd", "low", "high", "free_jnd"]] = np.nan
     return table
+
+
+def _widen(table: pd.DataFrame, search: Search, margin: float) -> None:
+    measured = table.drop(index=[0, *search.design.anchors])
+    below, above = (np.hypot(measured[end] - measured["jnd"], margin) for end in ("low", "high"))
+    table.loc[measured.index, "low"] = np.maximum(measured["jnd"] - below, 0)
+    table.loc[measured.index, "high"] = measured["jnd"] + above
 
 
 def _blank_unbounded(search: Search, table: pd.DataFrame) -> None:

@@ -6,6 +6,7 @@ from noticeable.scaling.aic3 import checks
 from noticeable.scaling.aic3.design import arrange
 from noticeable.scaling.aic3.estimates import estimate
 from noticeable.scaling.aic3.lapses import likeliest_lapses, with_lapses
+from noticeable.scaling.aic3.misfit import scatter_off_curves
 from noticeable.scaling.aic3.residuals import residuals
 from noticeable.scaling.aic3.search import Search, offset_p_value
 from noticeable.scaling.fit import Evidence, Fit, Options
@@ -31,8 +32,10 @@ def fit_aic3(evidence: Evidence, options: Options) -> Fit:
         searches = with_lapses(searches, lapses, prior=options.prior)
     boosted = [one for one in searches if one.design.comparisons.boosted.any()]
     offset_is_rival = bool(boosted) and offset_p_value(boosted) < checks.LEVEL
+    scatter = scatter_off_curves(searches, checks.LEVEL)
     estimates = map_tasks(
-        lambda one: estimate(one, options, offset_is_rival=offset_is_rival and one in boosted), searches
+        lambda one: estimate(one, options, scatter, offset_is_rival=offset_is_rival and one in boosted),
+        searches,
     )
     table, curves, parameters, widths, inside = (
         pd.concat([getattr(one, name) for one in estimates], ignore_index=True)
@@ -40,7 +43,7 @@ def fit_aic3(evidence: Evidence, options: Options) -> Fit:
     )
     questions = [residuals(one) for one in searches]
     found = [
-        *checks.free_values(searches, inside),
+        *checks.free_values(searches, inside, scatter),
         *checks.deviance(searches, questions),
         *checks.held_out(searches),
         *checks.boosting(searches),
