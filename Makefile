@@ -36,5 +36,5 @@ pins:
 
 .venv/.installed-dev: .venv/.created pyproject.toml constraints.txt
 	@echo "Installing the pinned dependencies into .venv"
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
 	touch $@ .venv/.installed
