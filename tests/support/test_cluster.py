@@ -5,6 +5,7 @@ import time
 from functools import partial
 
 import pytest
+from distributed import Client, futures_of
 from servers import LOOPBACK, dask_cluster
 
 from noticeable import InputError
@@ -21,11 +22,23 @@ def test_items_are_taken_only_as_there_is_room():
     assert next(items) <= 50 + 3 * available_cores()
 
 
+async def gather_and_hear_of_a_loss(client, futures, gather=Client._gather, **options):
+    """As when a worker dies just after handing over its result."""
+    result = await gather(client, futures, **options)
+    for future in futures_of(futures):
+        client._handle_lost_data(future.key)
+    return result
+
+
 def test_a_cluster_gives_results_and_errors_and_names_its_own_faults(cluster, monkeypatch):
     with task_runner(cluster.address) as run:
         assert sorted(run(partial(pow, 2), [3, 3, *range(20)])) == sorted([8, 8, *(2**n for n in range(20))])
         with pytest.raises(InputError, match=r"^absent\.png: there is no such file"):
             list(run(fetch, ["absent.png"]))
+
+        with monkeypatch.context() as changed:
+            changed.setattr(Client, "_gather", gather_and_hear_of_a_loss)
+            assert list(run(abs, [-1])) == [1]
 
         with monkeypatch.context() as changed:
             changed.setattr(clusters, "_version", lambda: "99")
@@ -48,8 +61,7 @@ def test_a_scheduler_without_workers_is_named(tmp_path, monkeypatch):
         task_runner(idle.address).__enter__()
 
 
-def test_a_lost_scheduler_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(clusters, "CONNECT_SECONDS", 2)
+def test_a_lost_scheduler_is_named(tmp_path):
     with dask_cluster(tmp_path, workers=1) as small, task_runner(small.address) as run:
         results = run(time.sleep, [0.01] * 1000)
         next(results)

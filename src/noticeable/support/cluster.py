@@ -1,9 +1,10 @@
 """The same tasks on this machine's threads, or on the workers of a Dask cluster."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import closing, contextmanager
 from functools import cache, partial
 from importlib import metadata
@@ -62,6 +63,21 @@ def _connect(address: str) -> Any:
     return client
 
 
+class _Executor(Executor):
+    """Dask's own fails a task whose worker is lost just after it has handed over the result."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def submit(self, task: Callable[..., Result], /, *arguments: Any, **options: Any) -> Future[Result]:
+        remote = self._client.submit(task, *arguments, pure=False, **options)
+
+        async def result() -> Any:
+            return await self._client.gather(remote, asynchronous=True)
+
+        return asyncio.run_coroutine_threadsafe(result(), self._client.loop.asyncio_loop)
+
+
 class _Cluster:
     def __init__(self, client: Any, address: str, on_fatal: OnFatal) -> None:
         self._client, self._on_fatal = client, on_fatal
@@ -84,7 +100,7 @@ class _Cluster:
         from distributed import KilledWorker
         from distributed.comm.core import CommClosedError
 
-        executor = self._client.get_executor(pure=False)
+        executor = _Executor(self._client)
         checked = partial(_on_worker, _version(), task)
         try:
             with closing(stream_tasks(executor, checked, items, self._recount)) as finished:
@@ -98,8 +114,11 @@ class _Cluster:
                 f"{self._name}: one task {BROUGHT_DOWN}. "
                 "Give the workers more memory or fewer threads, and run the command again."
             ) from None
-        except (CancelledError, CommClosedError):
-            raise self._lost() from None
+        except Exception as error:
+            # A client that is closing fails in many ways.
+            if isinstance(error, CancelledError | CommClosedError) or self._client.status != "running":
+                raise self._lost() from None
+            raise
 
     def _lost(self) -> InputError:
         return InputError(f"{self._name}: the scheduler was lost. Start it, and run the command again.")
