@@ -6,13 +6,26 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
+import hypothesis
 import pytest
 from builders import hdr_picture, picture, save_picture
+from hypothesis.internal.conjecture import providers
 
 import noticeable as nt
 from noticeable.cli.app import main
 
 pytest_plugins = ["servers"]
+
+hypothesis.settings.register_profile(
+    "repeatable",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("repeatable")
+# Even so, it would draw on the constants of whichever modules the earlier tests have imported.
+providers._get_local_constants = providers.Constants
 
 
 @pytest.fixture(scope="session")

@@ -70,7 +70,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, fault):
         if fault == "stall":
-            time.sleep(1)
+            # Until the client hangs up.
+            self.rfile.read()
         status = fault if isinstance(fault, int) else 200 if self._name in self.server.files else 404
         body = self.server.files[self._name] if status == 200 else b""
         self.send_response(status)

@@ -83,7 +83,9 @@ def test_the_examples_run(page, documented_files, tmp_path, monkeypatch, command
             exec(example, names)
         else:
             words = [
-                str(path) for word in example for path in (Path().glob(word) if word[0] == "*" else [word])
+                str(path)
+                for word in example
+                for path in (sorted(Path().glob(word)) if word[0] == "*" else [word])
             ]
             words += ["--port", "0"] * (words[0] in ("run", "serve"))
             words += ["--cluster", request.getfixturevalue("cluster").address] if "--cluster" in words else []

@@ -11,7 +11,6 @@ import noticeable as nt
 from noticeable.scaling.models import MODELS
 from noticeable.tables.names import KEY, ORIGINAL
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=3)
 seeds = st.integers(0, 2**32 - 1)
 # Numbers, words that pandas takes for missing, and names that hint at another codec or level.
 names = st.sampled_from(["007", "7", "7.0", "NA", "null", "a", "b", "tie", "x_1", "y_9"]) | st.text(
@@ -59,7 +58,7 @@ def scale_of(answers, conditions, model):
 
 
 @pytest.mark.parametrize("model", MODELS)
-@seeded
+@settings(max_examples=3)
 @given(seeds, st.lists(names, min_size=10, max_size=10, unique=True))
 def test_sides_names_and_the_order_of_rows_change_no_scale(model, seed, drawn):
     rng = np.random.default_rng(seed)
@@ -73,7 +72,7 @@ def test_sides_names_and_the_order_of_rows_change_no_scale(model, seed, drawn):
 
 
 @pytest.mark.parametrize("source", ["answers", "finished scale"])
-@settings(seeded, max_examples=2)
+@settings(max_examples=2)
 @given(seeds, st.sampled_from(list(INCREASING)), st.booleans())
 def test_a_monotone_transform_of_a_metric_changes_no_srocc(source, seed, transform, falls):
     rng = np.random.default_rng(seed)

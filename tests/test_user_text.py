@@ -84,7 +84,7 @@ def test_no_name_becomes_a_path(odd_study):
     assert [name for name in names if name == "x" or not re.fullmatch(r"[\w.-]+", name, re.ASCII)] == []
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::pytest.PytestWarning")
 @pytest.mark.parametrize("name", [MATHS, "画質"])
 def test_the_page_of_a_validation(odd_study, tmp_path, command, name):
     table, page = odd_study / "report/conditions.tsv", tmp_path / "page.html"

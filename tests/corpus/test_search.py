@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import skimage.data
 from encode_metrics import Crop, encodes
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from noticeable.corpus.guess import LOG_SIZE, Guess, Guesser
@@ -14,7 +14,6 @@ from noticeable.imaging.read import from_array
 from noticeable.metrics.registry import get_metric
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(st.floats(0.01, 10), min_size=2, max_size=100), st.floats(-10, 600), st.booleans())
 def test_finds_the_nearest_setting_of_any_rising_measure_however_wrong_the_guess(rises, target, guessing):
     values = [sum(rises[: index + 1]) for index in range(len(rises))]

@@ -36,7 +36,8 @@ OCTAVE = {
     "stars": (36.77878, 6.80666, 9.40751),
 }
 
-pytestmark = pytest.mark.filterwarnings("error")
+# pytest would pass on the warnings of earlier tests' garbage, whenever that is collected.
+pytestmark = pytest.mark.filterwarnings("error", "ignore::pytest.PytestWarning")
 
 
 @pytest.fixture(scope="module")

@@ -170,7 +170,9 @@ def test_clips_that_do_not_match_are_refused(original, tmp_path, planes, cause):
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
 def test_no_thread_or_message_outlives_a_call(original, tmp_path, capfd):
     shorter = write_clip(tmp_path / "shorter.mkv", frames(3, 96, 54))
+    # What earlier tests left may speak as it goes.
     gc.collect()
+    capfd.readouterr()
     before = len(list(Path("/proc/self/task").iterdir()))
     for _ in range(4):
         with pytest.raises(InputError, match="has 4 frames"):

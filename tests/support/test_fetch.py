@@ -46,10 +46,8 @@ def test_a_local_file_is_used_in_place_and_verified(tmp_path):
         fetch(str(tmp_path / "b.png"))
 
 
-@pytest.mark.parametrize("faults", [["drop"], [503, "drop", 429], ["garble"], ["stall"]])
-def test_a_passing_fault_is_retried_and_the_file_is_then_cached(https, tmp_path, monkeypatch, faults):
-    if faults == ["stall"]:
-        monkeypatch.setattr(remote, "SILENCE_SECONDS", 0.5)
+@pytest.mark.parametrize("faults", [["drop"], [503, "drop", 429], ["garble"]])
+def test_a_passing_fault_is_retried_and_the_file_is_then_cached(https, tmp_path, faults):
     address, https.faults["a"] = https.put("a", CONTENT), list(faults)
     assert fetch(address, sha256=SUM).read_bytes() == fetch(address, sha256=SUM).read_bytes() == CONTENT
     assert https.downloads["a"] == len(faults) + 1
@@ -72,6 +70,13 @@ def test_a_lasting_fault_leaves_no_file_and_shows_no_secret(https, tmp_path, fau
         fetch(address.replace("//", "//me:secret@") + "?Signature=secret", sha256=SUM)
     assert "secret" not in str(refused.value)
     assert (https.downloads["a"], cached(tmp_path)) == (tries, [])
+
+
+def test_a_silent_server_is_given_up_on_and_tried_again(https, monkeypatch):
+    monkeypatch.setattr(remote, "SILENCE_SECONDS", 0.05)
+    address, https.faults["a"] = https.put("a", CONTENT), ["stall"] * 9
+    with pytest.raises(InputError, match=r"TimeoutError.*tried 4 times"):
+        fetch(address, sha256=SUM)
 
 
 def test_a_signed_address_is_sent_as_it_is_spelled(https):

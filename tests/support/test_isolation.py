@@ -16,7 +16,7 @@ def test_results_errors_and_remarks_come_back_whatever_the_child_prints(caplog):
         call_isolated(partial(fetch, "absent.png"))
     for _ in range(2):
         call_isolated(partial(logging.getLogger("noticeable.test").warning, "%d cores", 2))
-    assert caplog.messages == ["2 cores"]
+    assert caplog.messages.count("2 cores") == 1
 
 
 def test_a_child_is_used_again_until_it_crashes():

@@ -80,7 +80,8 @@ def test_flat_content_is_said_not_to_span_the_range(source, study):
 
 def test_an_interrupted_run_carries_on_to_the_same_study(images, study, tmp_path):
     def interrupt(stage, done, total):
-        if stage == "Encoding" and done == 11:
+        # In any order, 13 of the 16 ladders complete a reference.
+        if stage == "Encoding" and done == 13:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

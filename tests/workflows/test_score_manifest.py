@@ -37,11 +37,11 @@ def crashes(tmp_path, monkeypatch):
     (hooks / "sitecustomize.py").write_text(
         "import os, resource, signal, sys\n"
         "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))\n"
-        "def hook(event, details):\n"
+        "def hook(event, details, parent=os.getppid()):\n"
         "    if event == 'open' and str(details[0]).endswith('007-2.png'):\n"
         "        os.kill(os.getpid(), signal.SIGSEGV)\n"
         "    if event == 'open' and str(details[0]).endswith('worker-killer.png'):\n"
-        "        os.kill(os.getppid(), signal.SIGKILL)\n"
+        "        os.kill(parent, signal.SIGKILL)\n"
         "sys.addaudithook(hook)\n"
     )
     monkeypatch.syspath_prepend(hooks)
@@ -214,7 +214,7 @@ def test_a_cluster_gives_the_same_table_though_a_worker_is_killed(https, cluster
             cluster.workers[0].kill()
 
     scored, scores = run(pool, tmp_path, cluster=cluster.address, on_progress=kill_a_worker)
-    assert (cluster.workers[0].poll(), scored.failed) == (-9, 0)
+    assert (cluster.workers[0].wait(60), scored.failed) == (-9, 0)
     assert scores.equals(run(pool, tmp_path)[1])
 
 
