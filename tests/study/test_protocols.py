@@ -151,6 +151,19 @@ def test_a_lower_budget_holds_at_once(study):
         assert len(judge(service, arrive(service))) == 20 - 6
 
 
+def test_several_tabs_never_overfill_training_or_the_budget(study):
+    edit_settings(study, "questions", training=4, answers_per_reference=2)
+    with open_service(study) as service:
+        tabs, given = [arrive(service) for _ in range(3)], []
+        while shown := [trial for tab in tabs for trial in service.upcoming(tab).trials[:1]]:
+            given += [service.answer(trial.trial, by_level(trial))[0].trial for trial in shown]
+        table, progress = responses_table(service.study), service.progress(tabs[0])
+    assert table["trial"].tolist() == given
+    assert table[~table["superseded"]].groupby("stage").size().to_dict() == {"training": 4, "main": 8}
+    assert table["fault"].dropna().tolist() == ["batch ended"] * 3
+    assert (progress.answered, progress.total) == (8, 8)
+
+
 def test_ratings_hide_the_original_among_the_encodes(study_with):
     with open_service(study_with(RATING)) as service:
         trial = service.upcoming(session := arrive(service)).trials[0]

@@ -37,7 +37,6 @@ _QUEUE_LENGTH = 2
 _MOST_TIMING_FAULTS = 5
 # After this many faults of any kind in a row, nobody seems to be there.
 _MOST_FAULTS = 10
-_ANSWERED_ELSEWHERE = "answered elsewhere"
 
 
 @dataclass(frozen=True)
@@ -136,10 +135,10 @@ class Service:
                     raise ConflictError("This trial already has another answer. Undo that one to change it.")
                 return trial, stored
             session = observers.session(self.study, trial.session)
-            if is_late := not self._trials.take_back(trial):
-                outcome = outcome._replace(fault=_ANSWERED_ELSEWHERE)
+            if too_late := self._why_too_late(trial):
+                outcome = outcome._replace(fault=too_late)
             answers.store(self.study, trial_id, outcome, reply.telemetry, simulated=session.simulated)
-            if is_late:
+            if too_late:
                 return trial, outcome
             if outcome.fault:
                 self._trials.ask_again(trial, at_once=False)
@@ -224,6 +223,12 @@ class Service:
             queue = self._trials.waiting(batch, session)
         return queue[:_QUEUE_LENGTH]
 
+    def _why_too_late(self, trial: Trial) -> str | None:
+        """Another of the observer's tabs may have answered the same trial, or filled its batch."""
+        if not self._trials.take_back(trial):
+            return "answered elsewhere"
+        return None if self._trials.batch(trial.batch).state == "open" else "batch ended"
+
     def _count(self, trial: Trial, outcome: Outcome, protocol: Protocol) -> None:
         checked = trial.stage == "qualifier" or (trial.kind == "trap" and not self._trials.was_undone(trial))
         failed = checked and not protocol.is_right(trial, outcome)
@@ -234,13 +239,10 @@ class Service:
             trial.batch,
         )
         batch, settings = self._trials.batch(trial.batch), self.study.settings
-        if batch.stage == "main" and batch.state in ("open", "kept"):
-            protocol.tell(trial, outcome)
-        if batch.state != "open":
-            return
         if batch.stage != "main":
             ended = batch.answered >= batch.size
         else:
+            protocol.tell(trial, outcome)
             ended = protocol.is_complete(batch) or (
                 settings.is_crowd and batch.failed >= settings.crowd.failed_traps
             )
