@@ -22,6 +22,17 @@ def test_finds_the_nearest_setting_of_any_rising_measure_however_wrong_the_guess
     assert abs(values[found] - target) == min(abs(value - target) for value in values)
 
 
+@pytest.mark.parametrize("clamp", [31, 100])
+@pytest.mark.parametrize("targets", [(90, 80, 72), (72, 90), (120, 75)])
+def test_a_dial_that_runs_backwards_gives_the_same_levels(clamp, targets):
+    def quantised(step):
+        return 100 - min(step, clamp)
+
+    for dial in (range(1, 101), range(100, 0, -1)):
+        search = SettingSearch(quantised, dial)
+        assert [search.nearest(target) for target in targets] == [max(100 - one, 1) for one in targets]
+
+
 def test_measures_few_settings_and_none_twice():
     measured = []
     search = SettingSearch(lambda setting: measured.append(setting) or math.sqrt(setting), range(1, 101))

@@ -33,6 +33,13 @@ class SettingSearch:
         """The best setting tried by the time that two neighbours enclose the target, or the row ends."""
         while self.step(target):
             pass
+        # A dial that we have a guess for is one of ours. A plug-in's may be declared the wrong way round.
+        if not self._guess and self._runs_backwards(target):
+            last = len(self._settings) - 1
+            self._settings, self._gaps = self._settings[::-1], {}
+            self._seen = {last - place: value for place, value in self._seen.items()}
+            while self.step(target):
+                pass
         values = [self._seen[place] for place in sorted(self._seen)]
         if values != sorted(values):
             # The measure has been seen to fall, so a setting just outside the bracket may be nearer.
@@ -40,8 +47,7 @@ class SettingSearch:
             for place in range(
                 max(below - _NEIGHBOURS, 0), min(above + _NEIGHBOURS + 1, len(self._settings))
             ):
-                if place not in self._seen:
-                    self._seen[place] = self._measure(self._settings[place])
+                self._at(place)
         best = min(self._seen, key=lambda place: (abs(self._seen[place] - target), place))
         return self._settings[best]
 
@@ -65,7 +71,7 @@ class SettingSearch:
             share = self._share(below, above, target + window / 2) if shrinking else 0.5
             place = min(max(below + round(share * (above - below)), below + 1), above - 1)
         gaps.append(above - below)
-        self._seen[place] = self._measure(self._settings[place])
+        self._at(place)
         return True
 
     def is_settled(self, target: float, window: float = 0) -> bool:
@@ -77,6 +83,16 @@ class SettingSearch:
         """The setting that fell short, above which the search would go on."""
         below, _ = self._bracket(target)
         return self._settings[below] if below >= 0 else None
+
+    def _at(self, place: int) -> float:
+        if place not in self._seen:
+            self._seen[place] = self._measure(self._settings[place])
+        return self._seen[place]
+
+    def _runs_backwards(self, target: float) -> bool:
+        """Whether the search ran off the row, whose first setting then proves better than its last."""
+        (below, above), last = self._bracket(target), len(self._settings) - 1
+        return (below < 0 or above > last) and self._at(0) > self._at(last)
 
     def _share(self, below: int, above: int, aim: float) -> float:
         rise = self._seen.get(above, math.inf) - self._seen.get(below, -math.inf)
