@@ -66,5 +66,5 @@ def test_from_run_to_the_report(server, folder, visit, command):
             assert row.better == "tie"
             continue
         # The pixels on the side that was clicked are those of the condition stored as better.
-        better = decode((folder / paths[row.reference, getattr(row, row.better)]).read_bytes())
+        better = decode((folder / "report" / paths[row.reference, getattr(row, row.better)]).read_bytes())
         assert np.array_equal(shown[choice], better)

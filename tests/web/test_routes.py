@@ -59,7 +59,7 @@ def test_a_whole_study_stores_what_was_shown_and_reveals_nothing(study, serve):
         choice, frames = shown[row.trial]
         assert row.better == {"left": "a", "right": "b", "tie": "tie"}[choice]
         for layer, condition in (("left", row.a), ("right", row.b), ("original", "original")):
-            assert frames[layer].content == (study / paths[row.reference, condition]).read_bytes()
+            assert frames[layer].content == (study / "report" / paths[row.reference, condition]).read_bytes()
 
 
 def test_an_answer_sent_many_times_to_two_servers_is_stored_once(study, serve):

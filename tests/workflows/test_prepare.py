@@ -33,17 +33,26 @@ def test_every_frame_is_its_encode_decoded_and_carries_its_own_score(study):
     table = conditions_of(study).set_index("condition")
     assert table.groupby("category").size().to_dict() == {"shapes": 26, "texture": 26}
     rows = table[table["reference"] == "shapes/two.png"]
-    original = np.asarray(Image.open(study / rows.loc["original", "path"]))
+    original = np.asarray(Image.open(study / "report" / rows.loc["original", "path"]))
     assert np.array_equal(original, picture(1))
     for _, row in rows.drop("original").iterrows():
         codec = get_codec(row["codec"])
         encoded = codec.encode(from_array(original), int(row["setting"]))
-        shown = np.asarray(Image.open(study / row["path"]))
+        shown = np.asarray(Image.open(study / "report" / row["path"]))
         assert np.array_equal(shown, codec.decode(encoded, from_array(original)).pixels)
         assert row["bpp"] == pytest.approx(8 * len(encoded) / (96 * 72))
         for metric in ("ssimulacra2", "ssimulacra2-exact"):
             assert row[metric] == pytest.approx(nt.score(original, shown, metric=metric), abs=1e-9)
     assert all(ladder["bpp"].is_monotonic_decreasing for _, ladder in rows.groupby("codec"))
+
+
+def test_the_exported_conditions_are_a_manifest_wherever_the_study_lies(study_with, tmp_path):
+    before = conditions_of(study := study_with("[levels.codecs]\njpeg = [90, 10]\n"))
+    manifest = study.rename(tmp_path / "moved") / "report/conditions.tsv"
+    nt.prepare(manifest, tmp_path / "new")
+    kept = ["reference", "condition", "category", "codec", "level", "setting", "bpp", "path", "ssimulacra2"]
+    encodes = before["condition"] != "original"
+    assert conditions_of(tmp_path / "new").loc[encodes, kept].equals(before.loc[encodes, kept])
 
 
 def test_bad_files_are_named_and_the_rest_go_on(source, tmp_path, command):
@@ -116,7 +125,7 @@ def test_changes_are_followed_until_there_are_answers(source, study):
     assert "Removed shapes/one.png" in nt.prepare(source, study, crop=(40, 32)).notes[0]
     table = conditions_of(study)
     assert set(table["width"]) == {40}
-    assert {f"stimuli/{file.name}" for file in (study / "stimuli").iterdir()} == set(table["path"])
+    assert {f"../stimuli/{file.name}" for file in (study / "stimuli").iterdir()} == set(table["path"])
 
 
 def test_answers_are_never_orphaned_or_relabelled(source, study):
@@ -175,7 +184,7 @@ def test_dotted_keys_survive_being_written_back(images, tmp_path, text):
 
 
 def test_a_lost_frame_is_made_again_unless_it_was_judged(images, study):
-    lost = study / conditions_of(study)["path"].iloc[3]
+    lost = study / "report" / conditions_of(study)["path"].iloc[3]
     lost.unlink()
     assert stages_run(images, study)["Encoding"] == 4
     nt.simulate(study, answers=40)

@@ -76,7 +76,7 @@ def test_the_study_uses_those_encodes_and_those_scores(pool, tmp_path, command, 
     row = rows.loc["jpeg-q30"]
     assert (row["level"], row["setting"], row["width"]) == (2, "q30", 700)
     assert row["bpp"] == pytest.approx(8 * (pool.folder / "0-30.jpeg").stat().st_size / (700 * 72))
-    assert np.array_equal(Image.open(study / row["path"]), Image.open(pool.folder / "0-30.jpeg"))
+    assert np.array_equal(Image.open(study / "report" / row["path"]), Image.open(pool.folder / "0-30.jpeg"))
 
 
 def test_a_column_with_a_metrics_name_is_kept_as_it_is(pool, tmp_path):
@@ -162,7 +162,7 @@ def test_ready_made_pq_images_stay_bit_exact(tmp_path):
     (tmp_path / "m.csv").write_text("reference,condition,path\nr,original,original.png\nr,ai_1,ai_1.png\n")
     nt.prepare(tmp_path / "m.csv", tmp_path / "study", metrics=["psnr-y@pq"])
     row = conditions_of(tmp_path / "study").iloc[1]
-    assert np.array_equal(nt.read_image(tmp_path / "study" / row["path"]).pixels, decoded.pixels)
+    assert np.array_equal(nt.read_image(tmp_path / "study/report" / row["path"]).pixels, decoded.pixels)
     assert np.isnan(row["bpp"])
 
 

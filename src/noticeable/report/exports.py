@@ -47,7 +47,7 @@ def export_tables(results: Results) -> dict[str, pd.DataFrame]:
         "validation.tsv": lambda: results.validation.table,
         "comparisons.tsv": lambda: results.validation.comparisons,
         "scale.tsv": lambda: results.scale,
-        "conditions.tsv": lambda: results.conditions.drop(columns=["stimulus", "guide"]),
+        "conditions.tsv": lambda: _conditions(results),
         "responses.tsv": lambda: _responses(results),
         "pareto.tsv": lambda: _quality(results, squintly.PARETO).iloc[: 0 if rated else None],
         "unified.tsv": lambda: _quality(results, squintly.UNIFIED),
@@ -76,6 +76,12 @@ def codec_thresholds(results: Results) -> pd.DataFrame:
         ],
         ignore_index=True,
     )
+
+
+def _conditions(results: Results) -> pd.DataFrame:
+    """Every table's paths start at its own folder, and this one lies in the study's `report`."""
+    table = results.conditions.drop(columns=["stimulus", "guide"])
+    return table.assign(path="../" + table["path"])
 
 
 def _responses(results: Results) -> pd.DataFrame:
