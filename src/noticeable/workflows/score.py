@@ -111,23 +111,24 @@ def score_files(
         return rows
     metrics = metrics or ["ssimulacra2"]
     with _importing([get_metric(name) for name in metrics if name != ALL], str(original)):
-        reference = read_image(original, luminance_scale=luminance_scale)
-        images = (read_image(path, luminance_scale=luminance_scale, like=reference) for path in encodes)
-        image = next(images)
+        reference = _load(original, luminance_scale)
+        image = _load(encodes[0], luminance_scale, reference)
     chosen = select_metrics(metrics, hdr=reference.colour.is_hdr, side=min(reference.width, reference.height))
     with _naming(str(original)):
         scorers = {
             metric.name: metric.scorer(reference, threads, reuse=len(encodes) > 1, viewing=viewing)
             for metric in chosen
         }
-    for row, path in zip(rows, encodes, strict=True):
+    for number, (row, path) in enumerate(zip(rows, encodes, strict=True)):
+        # The first was read while the metrics loaded.
+        if number > 0:
+            image = _load(path, luminance_scale, reference)
         with _naming(str(original), str(path)):
             row |= {name: scorer(image) for name, scorer in scorers.items()}
         if any(metric.depends_on_viewing for metric in chosen):
             row["viewing"] = str(viewing)
         if scale := reference.luminance_scale or image.luminance_scale:
             row["luminance_scale"] = scale
-        image = next(images, image)
     return rows
 
 
