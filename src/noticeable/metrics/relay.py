@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError
 
-from noticeable.metrics.threads import new_pool
+from noticeable.support.parallel import new_pool
 
 Turn = Callable[..., None]
 """`turn(stage, band, function, *arguments)` calls the function once every earlier band has passed `stage`."""

@@ -1,11 +1,14 @@
 """Running tasks on all cores. Threads suffice: the codecs and kernels release the GIL."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from typing import TypeVar
+
+from noticeable.support.memory import require_room
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -20,9 +23,42 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-def map_tasks(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """The tasks' results in the order of `items`."""
-    results = dict(run_tasks(lambda numbered: (numbered[0], task(numbered[1])), enumerate(items)))
+def new_pool(threads: int) -> ThreadPoolExecutor:
+    # A thread that finds no memory as it starts can hang its caller, or end the process.
+    require_room()
+    return ThreadPoolExecutor(threads)
+
+
+def map_tasks(
+    task: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> list[Result]:
+    """The tasks' results in the order of `items`. `threads` defaults to one for each core.
+
+    Each thread, the caller's included, takes items until none is left, since a future for each is slow.
+    """
+    waiting = deque(enumerate(items))
+    helpers = min(threads or available_cores(), len(waiting)) - 1
+    if helpers < 1:
+        return [task(item) for _, item in waiting]
+    results: dict[int, Result] = {}
+
+    def work() -> None:
+        try:
+            for number, item in iter(take, None):
+                results[number] = task(item)
+        finally:
+            waiting.clear()
+
+    def take() -> tuple[int, Item] | None:
+        with suppress(IndexError):
+            return waiting.popleft()
+        return None
+
+    with new_pool(helpers) as pool:
+        others = [pool.submit(work) for _ in range(helpers)]
+        work()
+    for other in others:
+        other.result()
     return [results[number] for number in range(len(results))]
 
 

@@ -11,7 +11,7 @@ from noticeable.metrics.butteraugli.compare import Record, differences, kept_rec
 from noticeable.metrics.butteraugli.cones import HalvedCones, PixelCones
 from noticeable.metrics.butteraugli.tiles import PITCH, ROWS, SMALLEST_SIDE, Tile, cut
 from noticeable.metrics.compiled import kernel
-from noticeable.metrics.threads import map_threads
+from noticeable.support.parallel import map_tasks
 
 # Each thread holds the planes of a tile.
 _MOST_THREADS = 8
@@ -71,7 +71,7 @@ class Scales:
             with _TILE_BUFFERS.borrow() as allocate:
                 task(tile, allocate(2, PLANES, ROWS, PITCH), allocate(4, ROWS, PITCH))
 
-        map_threads(run, tiles, self._threads)
+        map_tasks(run, tiles, self._threads)
 
 
 @kernel

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from noticeable.metrics.buffers import Floats
-from noticeable.metrics.threads import map_threads
+from noticeable.support.parallel import map_tasks
 
 # Fewer pixels than this take less time than starting a thread.
 _PIXELS_PER_THREAD = 1 << 18
@@ -17,7 +17,7 @@ def over_rows(
     """Call `kernel(*arguments, top, bottom)` so as to cover `rows`, which hold `pixels` in all."""
     shares = max(1, min(threads, rows, pixels // _PIXELS_PER_THREAD))
     bounds = [(rows * share // shares, rows * (share + 1) // shares) for share in range(shares)]
-    map_threads(lambda share: kernel(*arguments, *share), bounds, shares)
+    map_tasks(lambda share: kernel(*arguments, *share), bounds, shares)
 
 
 def total(sums: Floats) -> float:

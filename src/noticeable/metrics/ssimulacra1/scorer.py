@@ -11,7 +11,7 @@ from noticeable.imaging.samples import strips
 from noticeable.metrics.buffers import Floats
 from noticeable.metrics.ssimulacra1.lab import lab_planes
 from noticeable.metrics.ssimulacra1.moments import local_moments
-from noticeable.metrics.threads import map_threads
+from noticeable.support.parallel import map_tasks
 
 _MOST_SCALES, _SMALLEST_HALVED = 6, 8
 _MEAN_STABILISER, _VARIANCE_STABILISER = 0.0001, 0.0004
@@ -56,7 +56,7 @@ class Ssimulacra1:
         originals = self._kept or map(_levels, self._planes)
         encodes = map(_levels, lab_planes(encoded, self._threads))
         planes = zip(originals, encodes, (_LIGHTNESS, _CHROMA, _CHROMA), strict=True)
-        by_plane = map_threads(lambda plane: _likenesses(*plane), planes, self._threads)
+        by_plane = map_tasks(lambda plane: _likenesses(*plane), planes, self._threads)
         weights, likenesses = np.concatenate(by_plane).T
         # Images that are each other's opposite can have a likeness below zero.
         return float(1 / np.clip(np.average(likenesses, weights=weights), 0.5, 1) - 1)

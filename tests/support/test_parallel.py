@@ -2,12 +2,12 @@ import threading
 
 import pytest
 
-from noticeable.metrics.threads import map_threads
+from noticeable.support.parallel import map_tasks
 
 
 @pytest.mark.parametrize("threads", [1, 2, 7])
 def test_results_keep_the_order_of_the_items(threads):
-    assert map_threads(str, range(500), threads) == [str(number) for number in range(500)]
+    assert map_tasks(str, range(500), threads) == [str(number) for number in range(500)]
 
 
 @pytest.mark.parametrize("in_caller", [True, False])
@@ -20,4 +20,4 @@ def test_a_failure_on_any_thread_reaches_the_caller(in_caller):
             raise MemoryError
 
     with pytest.raises(MemoryError):
-        map_threads(task, range(2), 2)
+        map_tasks(task, range(2), 2)
