@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from noticeable.scaling.aic3.design import arrange
+from noticeable.scaling.aic3.model import Model
 from noticeable.scaling.aic3.search import Search
 from noticeable.scaling.fit import Evidence, Options
 from noticeable.scaling.free import FreeModel, FreeScale, davidson_of, free_scales
@@ -79,7 +80,7 @@ def _human_from_boosted(evidence: Evidence, rng: np.random.Generator) -> Human:
     """A free value per condition, with boosted answers joined to plain ones by AIC-3's quadratic."""
     described = evidence.conditions.set_index(KEY)
     designs = [arrange(one, described.loc[[one.reference]].droplevel(0), {}) for one in evidence.references]
-    fits = {one.comparisons.reference: Search(one, prior=True).free for one in designs if one.ladders}
+    fits = {one.comparisons.reference: Search(Model(one)).free for one in designs if one.ladders}
     encodes = _encodes(
         evidence, {name: fit.model.design.comparisons.conditions for name, fit in fits.items()}
     )

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,23 +13,6 @@ from noticeable.support.errors import InputError
 from noticeable.tables.names import ORIGINAL
 
 _FEWEST_PLAIN_ANSWERS = 20
-
-
-class Normal(NamedTuple):
-    mean: float
-    sd: float
-
-
-class CurvePrior(NamedTuple):
-    """Weak, unless it is learned."""
-
-    log_jnd_at_centre: Normal = Normal(0.0, 2.0)
-    log_ratio_of_ends: Normal = Normal(2.0, 3.0)
-    gamma_1: Normal = Normal(2.0, 2.0)
-    gamma_2: Normal = Normal(0.0, 1.0)
-
-
-WEAK_PRIOR = CurvePrior()
 
 
 @dataclass(frozen=True)
@@ -64,23 +46,38 @@ class Design:
     comparisons: Comparisons
     ladders: list[Ladder]
     anchors: dict[int, float]
-    curve_prior: CurvePrior = WEAK_PRIOR
 
     @cached_property
     def tally(self) -> Tally:
         return self.comparisons.tally()
 
-    def answers_per_condition(self, *, boosted: bool) -> Indices:
+    @cached_property
+    def plain_answers(self) -> Indices:
+        return self._answers_per_condition(boosted=False)
+
+    @cached_property
+    def boosted_answers(self) -> Indices:
+        return self._answers_per_condition(boosted=True)
+
+    @cached_property
+    def thin(self) -> set[str]:
+        """The codecs that have too few answers for their curves."""
+        return {ladder.codec for ladder in self.ladders if self._is_thin(ladder)}
+
+    @property
+    def sound_ladders(self) -> list[Ladder]:
+        return [ladder for ladder in self.ladders if ladder.codec not in self.thin]
+
+    def _answers_per_condition(self, *, boosted: bool) -> Indices:
         rows = self.comparisons.where(self.comparisons.boosted == boosted)
         return np.bincount(np.concatenate([rows.chosen, rows.other]), minlength=len(rows.conditions))
 
-    def is_thin(self, ladder: Ladder) -> bool:
-        """Whether the codec has too few answers for its curve.
+    def _is_thin(self, ladder: Ladder) -> bool:
+        """Plain answers must fix both of the curve's parameters.
 
-        Plain answers must fix both of the curve's parameters. Two levels do that only if the ladder is also
-        compared within itself, and not just with another codec's.
+        Two levels do that only if the ladder is also compared within itself, not just with another codec's.
         """
-        plain = self.answers_per_condition(boosted=False)[ladder.conditions]
+        plain = self.plain_answers[ladder.conditions]
         own = [0, *ladder.conditions]
         within = (np.isin(self.comparisons.chosen, own) & np.isin(self.comparisons.other, own)).any()
         return bool(

@@ -96,14 +96,14 @@ def _rate_at_one_jnd(fit: Fitted, ladder: Ladder) -> Floats:
 
 def _without_plain_answers(search: Search) -> list[str]:
     """The codecs whose plain curve would be the prior's alone."""
-    plain = search.design.answers_per_condition(boosted=False)
+    plain = search.design.plain_answers
     return [ladder.codec for ladder in search.design.ladders if not plain[ladder.conditions].any()]
 
 
 def _table(search: Search, values: Floats, interval: Interval, disputed: np.ndarray) -> pd.DataFrame:
     design, size = search.design, len(values)
     apart = search.apart.peak.values()
-    plain, boosted = (design.answers_per_condition(boosted=side) > 0 for side in (False, True))
+    plain, boosted = design.plain_answers > 0, design.boosted_answers > 0
     doubtful = ~search.sound | disputed
     doubtful[0] = False
     table = pd.DataFrame(
@@ -145,7 +145,7 @@ def _blank_unbounded(search: Search, table: pd.DataFrame) -> None:
 
 def _curve_keys(search: Search, ladder: Ladder, rates: Floats) -> pd.DataFrame:
     axis = {"bpp": rates, "level": np.nan} if ladder.has_bitrates else {"bpp": np.nan, "level": -rates}
-    status = NOT_IDENTIFIED if search.design.is_thin(ladder) else OK
+    status = NOT_IDENTIFIED if ladder.codec in search.design.thin else OK
     return pd.DataFrame({"reference": search.reference, "codec": ladder.codec, **axis, "status": status})
 
 
@@ -165,6 +165,6 @@ def _parameters(search: Search, ladder: Ladder) -> dict[str, object]:
         "boosted_below_plain": bool(
             (values[search.best.model.size + ladder.conditions] < values[ladder.conditions]).any()
         ),
-        "status": NOT_IDENTIFIED if search.design.is_thin(ladder) else OK,
+        "status": NOT_IDENTIFIED if ladder.codec in search.design.thin else OK,
         "loglik": search.best.loglik,
     }

@@ -7,6 +7,7 @@ from noticeable.scaling.aic3.design import arrange
 from noticeable.scaling.aic3.estimates import estimate
 from noticeable.scaling.aic3.lapses import likeliest_lapses, with_lapses
 from noticeable.scaling.aic3.misfit import scatter_off_curves
+from noticeable.scaling.aic3.model import Model
 from noticeable.scaling.aic3.residuals import residuals
 from noticeable.scaling.aic3.search import Search, offset_p_value
 from noticeable.scaling.fit import Evidence, Fit, Options
@@ -27,7 +28,7 @@ def fit_aic3(evidence: Evidence, options: Options) -> Fit:
         arrange(one, described[one.reference], evidence.anchors.get(one.reference, {}))
         for one in evidence.references
     ]
-    searches = [Search(design, prior=options.prior) for design in designs if design.ladders]
+    searches = [Search(Model(design, prior=options.prior)) for design in designs if design.ladders]
     if lapses := options.lapses and likeliest_lapses(searches):
         searches = with_lapses(searches, lapses, prior=options.prior)
     boosted = [one for one in searches if one.design.comparisons.boosted.any()]

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from noticeable.scaling.aic3.design import WEAK_PRIOR, CurvePrior, Normal
-from noticeable.scaling.aic3.model import Model
+from noticeable.scaling.aic3.model import WEAK_PRIOR, CurvePrior, Model, Normal
 from noticeable.scaling.aic3.search import Fitted, Search
 from noticeable.scaling.likelihoods import Thurstone
 from noticeable.scaling.problem import ZERO
@@ -25,7 +24,7 @@ def likeliest_lapses(searches: list[Search]) -> float:
     for rate in _RATES:
         likelihood = Thurstone(rate)
         for one in searches:
-            model = Model(one.design, prior=one.best.model.prior, likelihood=likelihood)
+            model = replace(one.best.model, likelihood=likelihood)
             gains[rate] += model.peaks([fit.peak.parameters for fit in one.peaks])[0].height
     best = max(gains, key=gains.__getitem__)
     return best if gains[best] > _GAIN else 0.0
@@ -37,10 +36,7 @@ def with_lapses(searches: list[Search], rate: float, *, prior: bool) -> list[Sea
     Under the weak one, a sparse curve can run off to tens of JND by calling its few close answers slips.
     """
     learned, likelihood = _learned_prior(searches) if prior else WEAK_PRIOR, Thurstone(rate)
-    return [
-        Search(replace(one.design, curve_prior=learned), prior=prior, likelihood=likelihood)
-        for one in searches
-    ]
+    return [Search(replace(one.best.model, likelihood=likelihood, curve_prior=learned)) for one in searches]
 
 
 def _learned_prior(searches: list[Search]) -> CurvePrior:
@@ -61,10 +57,10 @@ def _sound_curves(fit: Fitted) -> list[tuple[Floats, Floats]]:
     """Each one's parameters and their variances. A curve without boosted answers has NaN for its γ."""
     design, means, variances = fit.model.design, fit.peak.parameters.copy(), fit.peak.parameter_variances
     means[ZERO] = variances[ZERO] = np.nan
-    terms = [fit.model.terms[ladder.codec] for ladder in design.ladders if not design.is_thin(ladder)]
+    terms = [fit.model.terms[ladder.codec] for ladder in design.sound_ladders]
     return [(means[own], variances[own]) for own in terms]
 
 
 def _refitted(fit: Fitted, prior: CurvePrior) -> Fitted:
-    model = Model(replace(fit.model.design, curve_prior=prior))
+    model = Model(fit.model.design, curve_prior=prior)
     return Fitted(model, model.peaks([fit.peak.parameters])[0])

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from noticeable.scaling.aic3.design import WEAK_PRIOR, Design, Ladder
+from noticeable.scaling.aic3.design import Design, Ladder
 from noticeable.scaling.likelihoods import Likelihood, Thurstone
 from noticeable.scaling.problem import ZERO, Pin, Problem, Stimuli, Stimulus, pack_pins, pack_stimuli
 from noticeable.scaling.solver import Peak, find_peaks
@@ -34,6 +35,23 @@ _STARTS = [
 _OFFSET_STARTS = (0.2, 0.9)
 
 
+class Normal(NamedTuple):
+    mean: float
+    sd: float
+
+
+class CurvePrior(NamedTuple):
+    """Weak, unless it is learned."""
+
+    log_jnd_at_centre: Normal = Normal(0.0, 2.0)
+    log_ratio_of_ends: Normal = Normal(2.0, 3.0)
+    gamma_1: Normal = Normal(2.0, 2.0)
+    gamma_2: Normal = Normal(0.0, 1.0)
+
+
+WEAK_PRIOR = CurvePrior()
+
+
 class Form(Enum):
     CURVE = auto()
     # Plain answers see one more step between the original and any encode.
@@ -52,6 +70,7 @@ class Model:
     form: Form = Form.CURVE
     prior: bool = True
     likelihood: Likelihood = THURSTONE
+    curve_prior: CurvePrior = WEAK_PRIOR
     # By codec, the numbers of the parameters: base, rate, γ₁ and γ₂.
     terms: dict[str, list[int]] = field(init=False, default_factory=dict)
 
@@ -109,9 +128,9 @@ class Model:
 
     def _add(self, ladder: Ladder) -> None:
         # A thin ladder has no single maximum of the likelihood, so it keeps the weak prior.
-        thin = self.design.is_thin(ladder)
+        thin = ladder.codec in self.design.thin
         self._widening = 1 if self.prior or thin else _NO_PRIOR_WIDENING
-        prior = WEAK_PRIOR if thin else self.design.curve_prior
+        prior = WEAK_PRIOR if thin else self.curve_prior
         base = rate = gain = square = ZERO
         if self.form in (Form.CURVE, Form.OFFSET):
             base, rate = self._parameter(prior.log_jnd_at_centre), self._parameter(prior.log_ratio_of_ends)
@@ -121,7 +140,7 @@ class Model:
         boosted = plain
         if self.form is Form.APART:
             boosted = [Stimulus(self._parameter(_FREE_VALUE)) for _ in ladder.conditions]
-        elif answers := self.design.answers_per_condition(boosted=True)[ladder.conditions].sum():
+        elif answers := self.design.boosted_answers[ladder.conditions].sum():
             gain, square = self._parameter(prior.gamma_1), self._parameter(prior.gamma_2)
             boosted = [stimulus._replace(gain=gain, square=square) for stimulus in plain]
             # The slope γ₁ + 2γ₂d must be positive at both ends of the range, and so throughout it.

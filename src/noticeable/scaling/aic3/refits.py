@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from noticeable.scaling.aic3.model import Model
 from noticeable.scaling.aic3.search import Fitted, Search
 from noticeable.scaling.fit import Options
 from noticeable.scaling.intervals import Estimator
@@ -57,7 +56,7 @@ def tie_treatments(search: Search, options: Options) -> dict[str, tuple[Floats, 
     starts = [one.peak.parameters for one in search.peaks]
 
     def with_third_answer(log_nu: float) -> Fitted:
-        model = Model(search.design, prior=best.model.prior, likelihood=Davidson(np.exp(log_nu)))
+        model = replace(best.model, likelihood=Davidson(np.exp(log_nu)))
         return Fitted(model, model.peaks(starts)[0])
 
     fewer = replace(options, resamples=min(options.resamples, _RESAMPLES_FOR_A_WIDTH))
@@ -87,7 +86,7 @@ def values_from(search: Search, answers: Mask) -> Floats:
     values = np.full(model.size, np.nan)
     own = replace(search.design, comparisons=comparisons.where(answers))
     for ladder in search.sound_ladders:
-        if not own.is_thin(ladder):
+        if ladder.codec not in own.thin:
             values[ladder.conditions] = peak.values()[ladder.conditions]
     return values[search.sound]
 

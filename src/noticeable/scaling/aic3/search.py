@@ -1,14 +1,12 @@
 """One reference's best fit, and the other fits that the answers cannot rule out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import stats
 
-from noticeable.scaling.aic3.design import Design
-from noticeable.scaling.aic3.model import THURSTONE, Form, Model
-from noticeable.scaling.likelihoods import Thurstone
+from noticeable.scaling.aic3.model import Form, Model
 from noticeable.scaling.solver import Peak
 from noticeable.support.arrays import Floats, Mask
 
@@ -30,11 +28,9 @@ class Fitted:
 
 
 class Search:
-    def __init__(self, design: Design, *, prior: bool, likelihood: Thurstone = THURSTONE) -> None:
-        self.design, self.likelihood = design, likelihood
-        self.reference = design.comparisons.reference
-        self.sound_ladders = [ladder for ladder in design.ladders if not design.is_thin(ladder)]
-        model = Model(design, prior=prior, likelihood=likelihood)
+    def __init__(self, model: Model) -> None:
+        self.design, self.likelihood = model.design, model.likelihood
+        self.reference, self.sound_ladders = self.design.comparisons.reference, self.design.sound_ladders
         self.sound: Mask = np.isin(
             np.arange(model.size), [one for own in self.sound_ladders for one in own.conditions]
         )
@@ -50,7 +46,7 @@ class Search:
 
     @cached_property
     def with_offset(self) -> Fitted:
-        model = Model(self.design, Form.OFFSET, self.best.model.prior, self.likelihood)
+        model = replace(self.best.model, form=Form.OFFSET)
         return Fitted(model, model.peaks()[0])
 
     @cached_property
@@ -91,7 +87,7 @@ class Search:
 
     def _loosened(self, form: Form, origins: list[Fitted]) -> Fitted:
         # Always with the weak prior: a free value that was never beaten has no finite maximum.
-        model = Model(self.design, form, likelihood=self.likelihood)
+        model = replace(self.best.model, form=form, prior=True)
         return Fitted(model, model.peaks([model.start_like(one.model, one.peak) for one in origins])[0])
 
     def _distinct(self, model: Model, *, besides: list[Fitted]) -> list[Fitted]:
