@@ -12,6 +12,7 @@ from noticeable.scaling.aic3.residuals import expected_deviance
 from noticeable.scaling.aic3.search import RIVAL_WITHIN, Fitted, Search, offset_p_value
 from noticeable.scaling.fit import Options
 from noticeable.scaling.problem import ZERO, Stimulus, pack_stimuli
+from noticeable.support.arrays import Floats
 from noticeable.support.parallel import map_tasks
 
 ALL = "all"
@@ -29,12 +30,18 @@ class Check:
     group: str = ""
     p: float = np.nan
     flagged: bool = False
+    # Of a χ² `value`.
+    freedom: float = np.nan
 
 
-def free_values(searches: list[Search], inside: "pd.Series[bool]", scatter: float) -> Iterator[Check]:
-    yield from _ratio_tests(
+def curve_shape(searches: list[Search]) -> Iterator[Check]:
+    """The whole study's check comes first."""
+    return _ratio_tests(
         "curve shape", searches, lambda one: (one.free, one.best), "a free value per condition"
     )
+
+
+def free_values(inside: "pd.Series[bool]", scatter: float) -> Iterator[Check]:
     detail = f"{inside.sum()} of {len(inside)} conditions have their free value inside the curve's interval"
     yield Check("free values inside", float(inside.mean()), detail)
     if scatter:
@@ -88,32 +95,29 @@ def deviance(searches: list[Search], questions: list[pd.DataFrame]) -> Iterator[
         ]
     )
 
-    def test(found: float, mean: float, variance: float) -> tuple[float, float, str]:
+    def test(found: float, mean: float, variance: float) -> Check:
         p = (
             stats.gamma.sf(found, mean**2 / variance, scale=variance / mean)
             if min(mean, variance) > 0
             else np.nan
         )
-        return (
-            found,
-            p,
-            f"the deviance is {found:.0f}, where the model expects {mean:.0f} ± {np.sqrt(variance):.0f}",
-        )
+        detail = f"the deviance is {found:.0f}, where the model expects {mean:.0f} ± {np.sqrt(variance):.0f}"
+        return Check("deviance", found, detail, p=p)
 
-    yield from _overall_and_each("deviance", searches, figures, test)
+    yield from _overall_and_each(searches, figures, test)
 
 
 def held_out(searches: list[Search]) -> Iterator[Check]:
-    def describe(curve: float, free: float) -> tuple[float, float, str]:
+    def describe(curve: float, free: float) -> Check:
         detail = (
             f"with one level left out at a time, the log-likelihood is {curve:.1f} by the curve and "
             f"{free:.1f} by free values"
         )
-        return curve - free, np.nan, detail
+        return Check("held-out level", curve - free, detail)
 
     figures = np.array(map_tasks(refits.held_out_logliks, searches))
     if figures.any():
-        yield from _overall_and_each("held-out level", searches, figures, describe)
+        yield from _overall_and_each(searches, figures, describe)
 
 
 def not_sure(searches: list[Search], options: Options) -> Iterator[Check]:
@@ -195,32 +199,22 @@ def lapses(rate: float) -> Iterator[Check]:
 def _ratio_tests(
     name: str, searches: list[Search], fits: Callable[[Search], tuple[Fitted, Fitted]], looser: str
 ) -> Iterator[Check]:
-    def test(statistic: float, freedom: float) -> tuple[float, float, str]:
+    def test(statistic: float, freedom: float) -> Check:
         p = stats.chi2.sf(statistic, freedom) if freedom >= 0.5 else np.nan
-        return (
-            statistic,
-            p,
-            f"against {looser}: χ² = {statistic:.1f} on {max(freedom, 0):.0f} degrees of freedom",
-        )
+        detail = f"against {looser}: χ² = {statistic:.1f} on {max(freedom, 0):.0f} degrees of freedom"
+        return Check(name, statistic, detail, p=p, freedom=freedom)
 
-    return _overall_and_each(
-        name, searches, np.array([one.likelihood_ratio(*fits(one)) for one in searches]), test
-    )
+    return _overall_and_each(searches, np.array([one.likelihood_ratio(*fits(one)) for one in searches]), test)
 
 
-def _overall_and_each(
-    name: str, searches: list[Search], figures: np.ndarray, test: Callable[..., tuple[float, float, str]]
-) -> Iterator[Check]:
+def _overall_and_each(searches: list[Search], figures: Floats, test: Callable[..., Check]) -> Iterator[Check]:
     """The figures add up over references. One is flagged only if the whole is, to curb false alarms."""
-    value, overall, detail = test(*figures.sum(axis=0))
-    each = [test(*own) for own in figures]
+    whole, each = test(*figures.sum(axis=0)), [test(*own) for own in figures]
     # The sum finds a small misfit everywhere, and the least p a large one in a single reference.
-    overall = np.minimum(2 * np.fmin(overall, len(each) * np.fmin.reduce([p for _, p, _ in each])), 1)
-    yield Check(name, value, detail, p=overall, flagged=bool(overall < LEVEL))
-    for one, (value, p, detail) in zip(searches, each, strict=True):
-        yield Check(
-            name, value, detail, one.reference, p=p, flagged=bool(overall < LEVEL and p < _REFERENCE_LEVEL)
-        )
+    p = np.minimum(2 * np.fmin(whole.p, len(each) * np.fmin.reduce([own.p for own in each])), 1)
+    yield replace(whole, p=p, flagged=bool(p < LEVEL))
+    for one, own in zip(searches, each, strict=True):
+        yield replace(own, reference=one.reference, flagged=bool(p < LEVEL and own.p < _REFERENCE_LEVEL))
 
 
 def _boosted_below_plain(search: Search) -> Iterator[Check]:

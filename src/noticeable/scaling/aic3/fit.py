@@ -33,7 +33,8 @@ def fit_aic3(evidence: Evidence, options: Options) -> Fit:
         searches = with_lapses(searches, lapses, prior=options.prior)
     boosted = [one for one in searches if one.design.comparisons.boosted.any()]
     offset_is_rival = bool(boosted) and offset_p_value(boosted) < checks.LEVEL
-    scatter = scatter_off_curves(searches, checks.LEVEL)
+    shape, *shape_of_each = checks.curve_shape(searches)
+    scatter = scatter_off_curves(searches, shape)
     estimates = map_tasks(
         lambda one: estimate(one, options, scatter, offset_is_rival=offset_is_rival and one in boosted),
         searches,
@@ -44,7 +45,9 @@ def fit_aic3(evidence: Evidence, options: Options) -> Fit:
     )
     questions = [residuals(one) for one in searches]
     found = [
-        *checks.free_values(searches, inside, scatter),
+        shape,
+        *shape_of_each,
+        *checks.free_values(inside, scatter),
         *checks.deviance(searches, questions),
         *checks.held_out(searches),
         *checks.boosting(searches),
