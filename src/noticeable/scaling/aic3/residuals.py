@@ -41,9 +41,8 @@ def expected_deviance(search: Search, questions: pd.DataFrame) -> tuple[float, f
     """The deviance's mean and variance under the model. Simulated: χ² fails on lopsided questions."""
     answers = np.maximum(np.rint(questions["answers"].to_numpy() / search.dispersion), 1).astype(np.int64)
     fitted, rng = questions["fitted"].to_numpy(), np.random.default_rng(0)
-    totals = [
-        _deviance(answers, rng.binomial(answers, fitted) / answers, fitted).sum() for _ in range(_SIMULATIONS)
-    ]
+    observed = rng.binomial(answers, fitted, (_SIMULATIONS, len(answers))) / answers
+    totals = _deviance(answers, observed, fitted).sum(axis=1)
     return float(np.mean(totals)) - search.best.peak.effective_parameters, float(np.var(totals))
 
 
