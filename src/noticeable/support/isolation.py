@@ -23,18 +23,13 @@ from logging.handlers import QueueHandler
 from pathlib import Path
 from typing import Any
 
+from noticeable.support.memory import keep_freed_memory
 from noticeable.support.parallel import Result, available_cores
 
 IDLE_SECONDS = 30
 """A child waits this long for another call, and then gives its memory back."""
 
-_SETTINGS = {
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    # Or glibc gives each picture's memory back, and faults it in again for the next.
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
-}
+_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 # By the parent's process id, since a fork must not talk to them too.
 _idle: dict[int, list["_Child"]] = defaultdict(list)
@@ -172,6 +167,7 @@ def _serve(modules: list[str]) -> None:
         # The call that needs it will report the failure.
         with suppress(Exception):
             import_module(module)
+    keep_freed_memory()
     gc.freeze()
     gc.enable()
     with suppress(queue.Empty, BrokenPipeError):

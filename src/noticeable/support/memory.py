@@ -1,4 +1,4 @@
-"""Running out of memory as a `MemoryError`, which LLVM, OpenBLAS, threads and imports do not raise."""
+"""Keeping memory, and running out of it as a `MemoryError`, which LLVM, OpenBLAS and imports do not raise."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,14 @@ def require_room(megabytes: int = 64) -> None:
     import numpy as np
 
     np.empty(megabytes << 20, np.uint8)
+
+
+def keep_freed_memory() -> None:
+    """Or glibc gives each picture's memory back to the system, and faults it in again for the next.
+
+    Once it has freed a block this large, the most that it adapts to, it keeps twice as much at hand.
+    """
+    require_room(31)
 
 
 @contextmanager
