@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 import tomllib
 
 import numpy as np
@@ -75,6 +77,20 @@ def test_bad_files_are_named_and_the_rest_go_on(source, tmp_path, command):
     assert len(categories) == 6
     assert categories["café au lait.png"] == "uncategorised"
     assert categories["shapes/one.JPG"] == "shapes"
+
+
+def test_a_crash_names_its_image(images, tmp_path):
+    script = (
+        "import resource, signal, sys; from noticeable.cli.app import main\n"
+        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))\n"
+        "def hook(event, details):\n"
+        "    if event == 'open' and str(details[0]).endswith('texture/two.png'):\n"
+        "        signal.raise_signal(signal.SIGSEGV)\n"
+        "sys.addaudithook(hook); main()"
+    )
+    command = [sys.executable, "-c", script, "prepare", images, tmp_path]
+    said = subprocess.run(command, capture_output=True, text=True).stderr
+    assert "texture/two.png: the work on it crashed (Segmentation fault)" in said
 
 
 def test_flat_content_is_said_not_to_span_the_range(source, study):

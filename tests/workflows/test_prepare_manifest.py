@@ -189,3 +189,14 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_study(images, study, tmp_p
 
     nt.prepare(images, tmp_path / "far", cluster=cluster.address, on_progress=kill)
     assert conditions_of(tmp_path / "far").equals(conditions_of(study))
+
+    # A crash costs no worker, and names its image.
+    (tmp_path / "crash").mkdir()
+    (tmp_path / "crash/study.toml").write_text(
+        '[levels.codecs]\nfatal = [1]\n[encoders.fatal]\ndecode = ["cp", "{input}", "{output}"]\n'
+        'encode = ["sh", "-c", "kill -KILL $PPID", "{input}", "{output}", "{quality}"]\n'
+    )
+    save_picture(tmp_path / "one/only.png", picture(0))
+    with pytest.raises(nt.InputError, match=r"^only\.png: the work on it crashed \(SIGKILL\)"):
+        nt.prepare(tmp_path / "one", tmp_path / "crash", cluster=cluster.address)
+    assert cluster.workers[1].poll() is None

@@ -47,9 +47,10 @@ def prepare(
     as_json: JsonFlag = False,
 ) -> None:
     """Crop, encode and score images, or take in a manifest's. Run it again to carry on, or to add more."""
+    from noticeable.support.crashes import reporting_crashes
     from noticeable.workflows import prepare as workflow
 
-    with show_progress() as on_progress:
+    with reporting_crashes(), show_progress() as on_progress:
         prepared = workflow.prepare(
             source,
             study,

@@ -20,11 +20,12 @@ def run(
     browser: Annotated[bool, typer.Option(help="Open the page in the browser.")] = True,
 ) -> None:
     """Prepare a study, then serve it and open its page."""
+    from noticeable.support.crashes import reporting_crashes
     from noticeable.workflows.prepare import prepare, prepare_samples
 
     study = study or Path(f"{source.resolve().name if source else 'sample'}-study")
     remark(f"Preparing the study in {study}")
-    with show_progress() as on_progress:
+    with reporting_crashes(), show_progress() as on_progress:
         if source:
             prepared = prepare(source, study, on_progress=on_progress)
         else:

@@ -12,6 +12,7 @@ from noticeable.imaging.formats import format_of
 from noticeable.imaging.image import Image
 from noticeable.imaging.read import decode_image
 from noticeable.metrics.checks import check_encode
+from noticeable.support.crashes import working_on
 from noticeable.support.errors import InputError
 from noticeable.support.fetch import fetch, file_sha256, shown
 from noticeable.tables.names import ORIGINAL
@@ -55,10 +56,11 @@ def read_reference(rows: pd.DataFrame, settings: ImageSettings) -> ReadyMade:
         path = str(rows.loc[condition, "path"])
         data = fetch_row(path, rows.loc[condition, "sha256"]).read_bytes()
         try:
-            image = decode_image(data, luminance_scale=settings.given_scale, like=original)
-            original = original or image
-            check_encode(original, image)
-            frames[condition] = frame_of(as_shown(image, settings))
+            with working_on(shown(path)):
+                image = decode_image(data, luminance_scale=settings.given_scale, like=original)
+                original = original or image
+                check_encode(original, image)
+                frames[condition] = frame_of(as_shown(image, settings))
         except InputError as error:
             raise InputError(f"{shown(path)}: {error}") from None
         if _is_the_encode(data, str(rows.loc[condition, "codec"])):

@@ -9,9 +9,6 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator,
 from contextlib import closing
 from functools import partial
 from itertools import chain
-from typing import Any, TypeVar
-
-import numpy as np
 
 from noticeable.corpus.frames import Frame
 from noticeable.corpus.ladder import Ladder, Rung
@@ -20,18 +17,14 @@ from noticeable.metrics.registry import get_metric
 from noticeable.study import catalogue, readiness
 from noticeable.study.catalogue import Encode, Original
 from noticeable.study.folder import Study
+from noticeable.study.tasks import Task, perform
 from noticeable.support.cluster import TaskRunner
-from noticeable.support.errors import InputError
+from noticeable.support.memory import keep_freed_memory
 from noticeable.support.progress import OnProgress
 from noticeable.tables.names import condition_name
 
-Result = TypeVar("Result")
-# The reference, any other label, and the work.
-Task = tuple[str, Any, Callable[[], Result]]
 # A reference, and its frames by condition.
 Framed = tuple[str, dict[str, Frame]]
-
-_LARGEST_RECYCLED_BYTES = 31 << 20
 
 
 def make_missing(study: Study, run: TaskRunner, on_progress: OnProgress) -> None:
@@ -63,9 +56,7 @@ def _encode(
     settings, known = study.settings, study.settings.codecs(study.folder.resolve())
     codecs = [known[name] for name in settings.levels.codecs]
     in_memory: dict[str, dict[str, Frame]] = {}
-    # Once glibc has freed a block this large, it keeps twice as much at hand. Otherwise libjxl would spend
-    # a twentieth of its time on fetching the same memory from the system again.
-    np.empty(_LARGEST_RECYCLED_BYTES, np.uint8)
+    keep_freed_memory()
 
     def tasks() -> Iterator[Task[list[Rung]]]:
         for reference, original in waiting.items():
@@ -77,7 +68,7 @@ def _encode(
                 yield reference, codec.name, ladder.encode
 
     finished: defaultdict[str, dict[str, list[Encode]]] = defaultdict(dict)
-    for done, (reference, name, rungs) in enumerate(run(_perform, tasks()), start=1):
+    for done, (reference, name, rungs) in enumerate(run(perform, tasks()), start=1):
         original = waiting[reference]
         finished[reference][name] = [_store_rung(study, original, name, rung) for rung in rungs]
         in_memory[reference] |= {rung.frame.stimulus: rung.frame for rung in rungs}
@@ -111,7 +102,7 @@ def _boost(study: Study, run: TaskRunner, on_progress: OnProgress) -> None:
     aic3 = study.settings.aic3
     boost = partial(boost_reference, zoom=aic3.zoom, amplification=aic3.amplification)
     tasks = ((reference, None, partial(boost, frames)) for reference, frames in _stored(study, waiting))
-    for done, (reference, _, boosted) in enumerate(run(_perform, tasks), start=1):
+    for done, (reference, _, boosted) in enumerate(run(perform, tasks), start=1):
         stored = {condition: study.store(frame) for condition, frame in boosted.frames.items()}
         with study.database.transaction():
             for condition, stimulus in stored.items():
@@ -137,7 +128,7 @@ def _score(
         for reference, frames in references
         for metrics in parts[reference]
     )
-    for done, (reference, _, scores) in enumerate(run(_perform, tasks), start=1):
+    for done, (reference, _, scores) in enumerate(run(perform, tasks), start=1):
         catalogue.add_scores(study, reference, scores)
         on_progress("Scoring", done, total)
 
@@ -156,11 +147,3 @@ def _frames(study: Study, reference: str, find: Callable[[str], Frame]) -> dict[
         "SELECT condition, stimulus FROM conditions WHERE reference = ? AND same_as IS NULL", reference
     )
     return {condition: find(stimulus) for condition, stimulus in rows}
-
-
-def _perform(task: Task[Result]) -> tuple[str, Any, Result]:
-    reference, label, work = task
-    try:
-        return reference, label, work()
-    except InputError as error:
-        raise InputError(f"{reference}: {error}") from None

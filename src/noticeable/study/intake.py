@@ -10,6 +10,7 @@ from noticeable.corpus.frames import frame_of
 from noticeable.study import catalogue
 from noticeable.study.catalogue import Original
 from noticeable.study.folder import Study
+from noticeable.support.crashes import working_on
 from noticeable.support.errors import InputError
 from noticeable.support.fetch import file_sha256
 from noticeable.support.parallel import run_tasks
@@ -28,7 +29,8 @@ def take_in(study: Study, sources: list[Source], on_progress: OnProgress) -> lis
 
     def examine(source: Source) -> Original | _Unreadable:
         try:
-            return _original_of(study, source, stored.get(source.reference), source.reference in answered)
+            with working_on(source.path):
+                return _original_of(study, source, stored.get(source.reference), source.reference in answered)
         except InputError as error:
             return _Unreadable(str(error))
 

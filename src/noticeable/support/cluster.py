@@ -109,11 +109,6 @@ class _Cluster:
                         self._on_fatal(item)
                     else:
                         yield future.result()
-        except KilledWorker:
-            raise InputError(
-                f"{self._name}: one task {BROUGHT_DOWN}. "
-                "Give the workers more memory or fewer threads, and run the command again."
-            ) from None
         except Exception as error:
             # A client that is closing fails in many ways.
             if isinstance(error, CancelledError | CommClosedError) or self._client.status != "running":

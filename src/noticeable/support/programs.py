@@ -34,6 +34,8 @@ def run_program(command: Sequence[str], *, seconds: float, folder: Path | None =
         log.seek(max(log.seek(0, os.SEEK_END) - _QUOTED_BYTES, 0))
         printed = " ".join(log.read().decode(errors="replace").split())
     said = f"It said: {printed}" if printed else "It printed nothing."
+    if status < 0:
+        raise InputError(f"{name} crashed ({signal.strsignal(-status)}). {said}")
     if status:
         raise InputError(f"{name} failed with status {status}. {said}")
     return said

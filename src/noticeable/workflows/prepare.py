@@ -19,7 +19,7 @@ from noticeable.study.folder import SETTINGS_FILE, Study, is_study, preparing
 from noticeable.study.intake import remove_damaged
 from noticeable.study.protocols.staircase import FEWEST_LEVELS, ladders_of
 from noticeable.study.settings.file import write_settings
-from noticeable.support.cluster import task_runner
+from noticeable.study.tasks import reference_runner
 from noticeable.support.errors import InputError, unknown_name
 from noticeable.support.progress import OnProgress, ignore_progress
 from noticeable.tables.names import ORIGINAL
@@ -68,7 +68,7 @@ def prepare(
     options = Options(protocol, mode, named, factors or {}, crop, levels, viewing, luminance_scale)
     settings = settings_for(folder, stored, options, corpus)
 
-    with task_runner(cluster) as run, preparing(folder):
+    with reference_runner(cluster) as run, preparing(folder):
         # The settings are written once the images agree with them, so that a refused option does not stick.
         if not is_study(folder):
             (folder / SETTINGS_FILE).touch()

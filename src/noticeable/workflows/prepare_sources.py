@@ -15,7 +15,9 @@ from noticeable.study.folder import Study, is_study
 from noticeable.study.intake import take_in
 from noticeable.study.manifest_intake import take_in_manifest, take_in_scores
 from noticeable.support.cluster import TaskRunner
+from noticeable.support.crashes import working_on
 from noticeable.support.errors import InputError
+from noticeable.support.fetch import shown
 from noticeable.support.progress import OnProgress
 from noticeable.tables.names import ORIGINAL
 
@@ -58,7 +60,8 @@ class ImageFolder:
         self.title, self.count = path.resolve().name, len(self._sources)
 
     def original(self, number: int) -> Image:
-        return read_image(self._sources[number].path)
+        with working_on(path := self._sources[number].path):
+            return read_image(path)
 
     def take_in(self, study: Study, on_progress: OnProgress) -> list[str]:
         skipped = [f"Skipped {error.filename}: {error.strerror}." for error in self._unreadable]
@@ -86,7 +89,9 @@ class Manifest:
         self.score_columns: Sequence[str] | None = [*self._scores.columns]
 
     def original(self, number: int) -> Image:
-        return read_image(fetch_row(*self._originals[number]))
+        path, sha256 = self._originals[number]
+        with working_on(shown(path)):
+            return read_image(fetch_row(path, sha256))
 
     def take_in(self, study: Study, on_progress: OnProgress) -> list[str]:
         return take_in_manifest(study, self._rows, on_progress)
