@@ -1,5 +1,7 @@
 """A staircase study's thresholds: per ladder, per codec and per viewing condition."""
 
+from collections.abc import Hashable
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +15,7 @@ from noticeable.tables.squintly_exports import viewing_buckets
 _CENSORED = {BEFORE_MILDEST: -np.inf, BEYOND_WORST: np.inf}
 _UNDETERMINED = "runs left the ladder at both ends"
 _MEASURES = ("level", "setting", "bpp")
+_OF_A_RUN = ["reference", "observer", "weight", "threshold", "status", "level", "low", "high"]
 _COLUMNS = [
     *("threshold", "status", *(f"{name}{end}" for name in _MEASURES for end in ("", "_low", "_high"))),
     *("runs", "before_mildest", "beyond_worst", "references", "observers"),
@@ -47,19 +50,20 @@ def thresholds_by(runs: pd.DataFrame, conditions: pd.DataFrame, keys: list[str])
     """
     counted = runs[runs["weight"] > 0].rename(columns={"level_low": "low", "level_high": "high"})
     counted["level"] = counted["status"].map(_CENSORED).fillna(counted["level"])
+    counted = counted[list(dict.fromkeys([*keys, *_OF_A_RUN]))]
     measured = conditions[list(_MEASURES)].apply(pd.to_numeric, errors="coerce").astype(float)
     by_codec = dict(list(measured.set_axis(conditions["reference"]).groupby(conditions["codec"].to_numpy())))
     rows = []
     for values, group in counted.groupby(keys):
         ladders = by_codec[group["codec"].iloc[0]].loc[group["reference"].unique()]
-        ladder = ladders.groupby("level", as_index=False).median()
+        ladder = ladders.groupby("level").median().reset_index().to_dict("list")
         for name in THRESHOLDS:
             if len(own := group[group["threshold"] == name]):
                 rows.append((*values, name, *_described(own, ladder)))
     return pd.DataFrame(rows, columns=[*keys, *_COLUMNS])
 
 
-def _described(runs: pd.DataFrame, ladder: pd.DataFrame) -> list[object]:
+def _described(runs: pd.DataFrame, ladder: dict[Hashable, list[float]]) -> list[object]:
     threshold = median_threshold(runs)
     off_ladder = {level: status for status, level in _CENSORED.items()}
     row: list[object] = [
@@ -68,6 +72,6 @@ def _described(runs: pd.DataFrame, ladder: pd.DataFrame) -> list[object]:
     for name in _MEASURES:
         # An end beyond the ladder is unknown, and stays empty.
         value, *ends = np.interp(threshold, ladder["level"], ladder[name], left=np.nan, right=np.nan)
-        row += [value, *(ends[::-1] if ladder[name].iloc[0] > ladder[name].iloc[-1] else ends)]
-    censored = [(runs["status"] == status).sum() for status in _CENSORED]
+        row += [value, *(ends[::-1] if ladder[name][0] > ladder[name][-1] else ends)]
+    censored = map(runs["status"].tolist().count, _CENSORED)
     return [*row, len(runs), *censored, runs["reference"].nunique(), runs["observer"].nunique()]

@@ -68,5 +68,7 @@ class Davidson(Likelihood):
         half = self.theta_per_jnd * gap / 2
         # ν is 0 only where nobody tied, but the spline needs a finite value all the same.
         tie = np.log(max(self.nu, 1e-100))
-        total = np.logaddexp(np.logaddexp(half, -half), tie)
+        # Over the likelier win's term, so that nothing overflows. Two calls of `logaddexp` take far longer.
+        small = np.exp(-np.abs(half))
+        total = np.abs(half) + np.log1p(small * (small + self.nu))
         return half - total, tie - total

@@ -52,24 +52,21 @@ def median_threshold(runs: pd.DataFrame) -> Threshold:
     References and observers are resampled at once (Owen 2007). Few of either show too little of their spread,
     so the interval also holds the runs' own errors.
     """
-    runs = runs.sort_values(["level", "reference", "observer"])
-    level, weight = (runs[name].to_numpy(float) for name in ("level", "weight"))
+    units = np.array([pd.factorize(runs[name], sort=True)[0] for name in ("reference", "observer")])
+    order = np.lexsort((*units[::-1], runs["level"].to_numpy(float)))
+    level, weight, *ends = (runs[name].to_numpy(float)[order] for name in ("level", "weight", "low", "high"))
     median = float(_median(level, weight[None])[0])
     low = high = median
     if len(runs) > 1:
         rng, weights = np.random.default_rng(0), weight
-        for column in ("reference", "observer"):
-            unit, names = pd.factorize(runs[column], sort=True)
-            weights = (
-                weights * rng.multinomial(len(names), np.ones(len(names)) / len(names), _RESAMPLES)[:, unit]
-            )
+        for unit in units[:, order]:
+            count = unit.max() + 1
+            weights = weights * rng.multinomial(count, np.ones(count) / count, _RESAMPLES)[:, unit]
         medians = _median(level, weights[weights.any(axis=1)])
         low, high = np.quantile(medians[~np.isnan(medians)], [0.025, 0.975], method="nearest")
     if np.isfinite(median):
-        found = runs[np.isfinite(level)]
-        below, above = (
-            (found[end] - found["level"]).median() / np.sqrt(len(runs)) for end in ("low", "high")
-        )
+        found = np.isfinite(level)
+        below, above = (np.median(end[found] - level[found]) / np.sqrt(len(runs)) for end in ends)
         low, high = min(low, median + min(below, 0)), max(high, median + max(above, 0))
     return Threshold(median, float(low), float(high))
 

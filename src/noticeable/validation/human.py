@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from noticeable.scaling.aic3.design import arrange
+from noticeable.scaling.aic3.design import designs_of
 from noticeable.scaling.aic3.model import Model
 from noticeable.scaling.aic3.search import Search
 from noticeable.scaling.fit import Evidence, Options
@@ -78,9 +78,8 @@ def human_from_answers(evidence: Evidence, synthetic_votes: int | None, rng: np.
 
 def _human_from_boosted(evidence: Evidence, rng: np.random.Generator) -> Human:
     """A free value per condition, with boosted answers joined to plain ones by AIC-3's quadratic."""
-    described = evidence.conditions.set_index(KEY)
-    designs = [arrange(one, described.loc[[one.reference]].droplevel(0), {}) for one in evidence.references]
-    fits = {one.comparisons.reference: Search(Model(one)).free for one in designs if one.ladders}
+    designs = designs_of(evidence, anchors={})
+    fits = {one.comparisons.reference: Search(Model(one)).free for one in designs}
     encodes = _encodes(
         evidence, {name: fit.model.design.comparisons.conditions for name, fit in fits.items()}
     )

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from noticeable.scaling.comparisons import Comparisons, Tally
+from noticeable.scaling.fit import Evidence
 from noticeable.support.arrays import Floats, Indices
 from noticeable.support.errors import InputError
 from noticeable.tables.names import ORIGINAL
@@ -85,7 +86,16 @@ class Design:
         )
 
 
-def arrange(comparisons: Comparisons, conditions: pd.DataFrame, anchors: Mapping[str, float]) -> Design:
+def designs_of(evidence: Evidence, anchors: Mapping[str, Mapping[str, float]]) -> list[Design]:
+    """Of each reference that has a ladder."""
+    described = dict(list(evidence.conditions.set_index("condition").groupby("reference")))
+    designs = (
+        _arrange(one, described[one.reference], anchors.get(one.reference, {})) for one in evidence.references
+    )
+    return [design for design in designs if design.ladders]
+
+
+def _arrange(comparisons: Comparisons, conditions: pd.DataFrame, anchors: Mapping[str, float]) -> Design:
     """`conditions` are this reference's, by name."""
     reference = comparisons.reference
     if comparisons.conditions[0] != ORIGINAL:
@@ -94,33 +104,28 @@ def arrange(comparisons: Comparisons, conditions: pd.DataFrame, anchors: Mapping
             "Name that condition `original`, or use --model thurstone."
         )
     connected = comparisons.among(np.flatnonzero(comparisons.linked_to(np.array([0]))))
-    encodes = conditions.loc[connected.conditions[1:]].assign(number=np.arange(1, len(connected.conditions)))
-    unplaced = encodes["codec"].isna() | (encodes["level"].isna() & encodes["bpp"].isna())
-    if unplaced.any():
+    encodes = conditions.loc[connected.conditions[1:]]
+    codecs, levels, bitrates = (
+        encodes["codec"].to_numpy(),
+        *(encodes[name].to_numpy(float) for name in ("level", "bpp")),
+    )
+    if (unplaced := pd.isna(codecs) | (np.isnan(levels) & np.isnan(bitrates))).any():
         raise InputError(
-            f"the aic3 model needs each condition's codec, and its bpp or level, and {unplaced.idxmax()} of "
-            f"{reference} lacks them. Give them with --conditions."
+            f"the aic3 model needs each condition's codec, and its bpp or level, and "
+            f"{encodes.index[unplaced][0]} of {reference} lacks them. Give them with --conditions."
         )
-    ladders = [_ladder(reference, str(codec), rows) for codec, rows in encodes.groupby("codec")]
+    ladders = []
+    for codec in sorted(set(codecs)):
+        own = np.flatnonzero(codecs == codec)
+        if (lacking := own[np.isnan(bitrates[own])]).size not in (0, own.size):
+            raise InputError(
+                f"{encodes.index[lacking[0]]} of {reference} has no bpp, while other levels of {codec} do. "
+                "Give all of a codec's bitrates with --conditions, or none."
+            )
+        rates = -levels if lacking.size else bitrates
+        own = own[np.argsort(-rates[own], kind="stable")]
+        ladders.append(Ladder(str(codec), own + 1, levels[own], rates[own], has_bitrates=not lacking.size))
     known = {
         index: anchors[name] for index, name in enumerate(connected.conditions) if index and name in anchors
     }
     return Design(connected, ladders, known)
-
-
-def _ladder(reference: str, codec: str, rows: pd.DataFrame) -> Ladder:
-    has_bitrates = bool(rows["bpp"].notna().any())
-    rates = rows["bpp"] if has_bitrates else -rows["level"]
-    if rates.isna().any():
-        raise InputError(
-            f"{rates.isna().idxmax()} of {reference} has no bpp, while other levels of {codec} do. "
-            "Give all of a codec's bitrates with --conditions, or none."
-        )
-    rows = rows.assign(rate=rates).sort_values("rate", ascending=False, kind="stable")
-    return Ladder(
-        codec,
-        rows["number"].to_numpy(),
-        rows["level"].to_numpy(float),
-        rows["rate"].to_numpy(float),
-        has_bitrates,
-    )

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from noticeable.scaling.aic3 import checks
-from noticeable.scaling.aic3.design import arrange
+from noticeable.scaling.aic3.design import designs_of
 from noticeable.scaling.aic3.estimates import estimate
 from noticeable.scaling.aic3.lapses import likeliest_lapses, with_lapses
 from noticeable.scaling.aic3.misfit import scatter_off_curves
@@ -21,14 +21,9 @@ def fit_aic3(evidence: Evidence, options: Options) -> Fit:
             "there are boosted answers and no plain ones, so nothing says how large a JND is without "
             "boosting. Add the plain answers, or use --model thurstone for a scale in boosted units."
         )
-    described = {
-        str(name): rows.set_index("condition") for name, rows in evidence.conditions.groupby("reference")
-    }
-    designs = [
-        arrange(one, described[one.reference], evidence.anchors.get(one.reference, {}))
-        for one in evidence.references
+    searches = [
+        Search(Model(design, prior=options.prior)) for design in designs_of(evidence, evidence.anchors)
     ]
-    searches = [Search(Model(design, prior=options.prior)) for design in designs if design.ladders]
     if lapses := options.lapses and likeliest_lapses(searches):
         searches = with_lapses(searches, lapses, prior=options.prior)
     boosted = [one for one in searches if one.design.comparisons.boosted.any()]
