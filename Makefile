@@ -10,7 +10,7 @@ run: .venv/.installed
 test: .venv/.installed-dev
 	sh scripts/ensure-browser.sh
 	sh scripts/ensure-jpeg-xt.sh
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

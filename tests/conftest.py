@@ -13,6 +13,7 @@ from hypothesis.internal.conjecture import providers
 
 import noticeable as nt
 from noticeable.cli.app import main
+from noticeable.validation.table import Validation, Validator
 
 pytest_plugins = ["servers"]
 
@@ -36,6 +37,12 @@ def data():
     folder = Path(os.environ["NOTICEABLE_DATA"]).resolve()
     assert folder.is_dir(), f"NOTICEABLE_DATA names no folder: {folder}"
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache_folder(tmp_path_factory):
+    """So that no run sees what an earlier one left."""
+    os.environ["NOTICEABLE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")
@@ -85,6 +92,12 @@ def study_with(images, hdr_images, _prepare_once, tmp_path):
 def study(study_with):
     """A solo study of pairs from `images`, without answers."""
     return study_with()
+
+
+@pytest.fixture
+def without_verdicts(monkeypatch):
+    """Reports skip their slowest part, for the tests that read only their other tables."""
+    monkeypatch.setattr(Validator, "validate", lambda _, scores, better: Validation.of_nothing(better))
 
 
 @pytest.fixture

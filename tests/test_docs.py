@@ -66,7 +66,6 @@ def documented_files(tmp_path_factory, data):
     return folder
 
 
-@pytest.mark.xdist_group("manual")
 @pytest.mark.parametrize(
     "page", sorted(path for path in PAGES if any(examples(PAGES[path]))), ids=lambda path: path.stem
 )
@@ -88,6 +87,7 @@ def test_the_examples_run(page, documented_files, tmp_path, monkeypatch, command
                 for path in (sorted(Path().glob(word)) if word[0] == "*" else [word])
             ]
             words += ["--port", "0"] * (words[0] in ("run", "serve"))
+            words += ["--studies", "1"] * (words[0] == "plan")
             words += ["--cluster", request.getfixturevalue("cluster").address] if "--cluster" in words else []
             code, _, err = command(*words)
             assert code == 0, f"{example}: {err}"

@@ -28,6 +28,7 @@ def test_scale_writes_its_tables_and_page_and_marks_simulated_answers(tmp_path, 
     assert all(text in page for text in ("Simulated answers.", "curve shape", "deviance residual"))
 
 
+@pytest.mark.usefixtures("without_verdicts")
 def test_a_studys_responses_give_its_own_scale(study, command, monkeypatch):
     nt.simulate(study, answers=200)
     nt.write_report(study)

@@ -5,6 +5,8 @@ from builders import edit_settings, read_export
 
 import noticeable as nt
 
+pytestmark = pytest.mark.usefixtures("without_verdicts")
+
 
 def start_session(client, **body):
     return client.post("/api/sessions", json=body).json()["session"]

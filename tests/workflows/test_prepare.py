@@ -144,6 +144,7 @@ def test_changes_are_followed_until_there_are_answers(source, study):
     assert {f"../stimuli/{file.name}" for file in (study / "stimuli").iterdir()} == set(table["path"])
 
 
+@pytest.mark.usefixtures("without_verdicts")
 def test_answers_are_never_orphaned_or_relabelled(source, study):
     nt.simulate(study, answers=40)
     before = conditions_of(study)

@@ -125,6 +125,7 @@ def test_a_faulty_manifest_is_refused_with_its_cause(pool, tmp_path, command, ch
     assert complaint in err
 
 
+@pytest.mark.usefixtures("without_verdicts")
 def test_with_answers_new_scores_are_taken_and_new_pictures_are_not(pool, tmp_path):
     nt.prepare(pool(pool.table.drop(columns="codec")), study := tmp_path / "study", metrics=["loss:lower"])
     nt.simulate(study, answers=30)

@@ -98,6 +98,7 @@ def test_a_crowds_triplets_give_the_true_scale_and_every_export_reads_back(study
     assert "jpeg.q85" in set(pareto["config_name"])
 
 
+@pytest.mark.usefixtures("without_verdicts")
 def test_answers_that_do_not_count_move_nothing(study_with):
     study = study_with(settings("aic3", "crowd", "[aic3]\nboosted = false"))
     nt.simulate(study, answers=900, careless=0.3)

@@ -15,6 +15,7 @@ def responses_after(study, **options):
     return read_export(study, "responses")
 
 
+@pytest.mark.usefixtures("without_verdicts")
 def test_one_seed_gives_one_study_with_the_planned_mix(study):
     first = responses_after(study, answers=600, seed=1)
     assert first.equals(responses_after(study, answers=600, seed=1))
@@ -33,8 +34,9 @@ def test_one_seed_gives_one_study_with_the_planned_mix(study):
     )
 
 
+@pytest.mark.usefixtures("without_verdicts")
 def test_the_scale_recovers_the_written_truth(study):
-    nt.simulate(study, answers=8000, seed=3)
+    nt.simulate(study, answers=4000, seed=3)
     truth = pd.read_csv(study / "simulated-truth.tsv", sep="\t")
     both = nt.write_report(study).scale.merge(truth, on=["reference", "condition"], suffixes=("", "_true"))
     assert len(both) == 52
@@ -52,6 +54,7 @@ def test_simulated_answers_are_marked_on_every_output(study, command):
     assert "Simulated answers." in (study / "report/index.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.usefixtures("without_verdicts")
 def test_simulated_answers_never_mix_with_a_persons(study, command):
     with open_service(study, rng=Random("a person")) as service:
         session = service.start_session(Arrival()).session
@@ -71,6 +74,7 @@ def test_simulated_answers_never_mix_with_a_persons(study, command):
     assert read_export(study, "responses")[["trial", "simulated"]].to_numpy().tolist() == [[waiting, False]]
 
 
+@pytest.mark.usefixtures("without_verdicts")
 def test_an_incomplete_truth_is_refused_and_nothing_is_lost(study):
     truth = nt.simulate(study, answers=7)
     with pytest.raises(nt.InputError, match="no jnd for 1 of the study's conditions, first webp_3"):

@@ -9,9 +9,6 @@ from simulated_verdicts import TRUTHS, conditions_table, metric_with, run_study,
 
 import noticeable as nt
 
-# On one worker, so that the simulated study is validated once.
-pytestmark = pytest.mark.xdist_group("validate")
-
 
 @pytest.fixture(scope="module")
 def simulated():
