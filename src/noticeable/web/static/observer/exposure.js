@@ -7,16 +7,18 @@ export class Exposure {
 
   /** From now on, time counts for these names and no others. */
   switchTo(names) {
-    for (const name of this.#showing) this.#totals.set(name, this.milliseconds(name));
+    // One reading of the clock, so that no time falls between two spells.
+    const now = performance.now();
+    for (const name of this.#showing) this.#totals.set(name, this.milliseconds(name, now));
     this.#showing = names;
-    this.#since = performance.now();
+    this.#since = now;
   }
 
   isShowing(name) {
     return this.#showing.includes(name);
   }
 
-  milliseconds(name) {
-    return (this.#totals.get(name) ?? 0) + (this.isShowing(name) ? performance.now() - this.#since : 0);
+  milliseconds(name, now = performance.now()) {
+    return (this.#totals.get(name) ?? 0) + (this.isShowing(name) ? now - this.#since : 0);
   }
 }

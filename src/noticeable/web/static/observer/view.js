@@ -122,8 +122,9 @@ export class View {
     await nextFrame();
     if (comparison !== this.#comparison) return;
     this.#isDrawn = true;
-    if (!this.#concealed) comparison.start();
     this.#refresh();
+    // After the exposure has begun, or a time limit would run out on less than its time.
+    if (!this.#concealed) comparison.start();
   }
 
   #offer(actions) {
