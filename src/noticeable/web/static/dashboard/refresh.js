@@ -11,7 +11,9 @@ async function refresh() {
     for (const folded of page.querySelectorAll("details[id]")) {
       folded.open = document.getElementById(folded.id)?.open ?? folded.open;
     }
-    document.getElementById("progress").replaceWith(page.getElementById("progress"));
+    const [shown, latest] = [document, page].map((one) => one.getElementById("progress"));
+    // Replacing it loses the focus, the selection and a click under way.
+    if (!shown.isEqualNode(latest)) shown.replaceWith(latest);
   }
 }
 
