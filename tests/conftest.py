@@ -4,12 +4,12 @@ import shutil
 from functools import cache
 from itertools import count
 from pathlib import Path
-from random import Random
 
 import hypothesis
 import pytest
 from builders import hdr_picture, picture, save_picture
 from hypothesis.internal.conjecture import providers
+from web.repeatable import pin_servers
 
 import noticeable as nt
 from noticeable.cli.app import main
@@ -115,7 +115,5 @@ def command(monkeypatch, capsys):
 
 
 @pytest.fixture(autouse=True)
-def _seeded_services(monkeypatch):
-    """Each has a seed of its own, since two services on one study must not draw the same ids."""
-    numbers = count()
-    monkeypatch.setattr("noticeable.study.service.SystemRandom", lambda: Random(f"service {next(numbers)}"))
+def _repeatable_servers(monkeypatch):
+    pin_servers(monkeypatch.setattr, "service")

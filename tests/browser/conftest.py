@@ -3,7 +3,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from browser.driver import ScriptedObserver, launch_chromium
+from browser.driver import PATIENCE_MS, ScriptedObserver, launch_chromium
 from browser.serving import ThreadServer
 from builders import edit_settings, picture, save_picture
 from playwright.sync_api import sync_playwright
@@ -81,6 +81,7 @@ def visit(chromium):
 
         def open_page(server, browser=chromium, *, at="", hz=None, **device):
             page = cleanup.enter_context(browser.new_context(**device)).new_page()
+            page.set_default_timeout(PATIENCE_MS)
             page.on("pageerror", lambda error: errors.append(error))
             page.on("console", note_breach)
             if hz:

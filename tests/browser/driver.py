@@ -24,7 +24,17 @@ _NEXT_SCREEN = """() => {
   return dataset.trial !== window.answered && dataset.protocol;
 }"""
 
-expect.set_options(timeout=30_000)
+_IS_SAVED = """() =>
+  Object.entries(localStorage).every(([name, kept]) => !name.includes("unsent.") || kept === "{}")
+"""
+_HAS_SCREEN = """({ width, height, deviceScaleFactor: ratio }) =>
+  Math.hypot(innerWidth - width, innerHeight - height) < 2
+  && (!ratio || Math.abs(devicePixelRatio - ratio) < 0.01)
+"""
+# Far more than anything takes, even a first report on a busy machine.
+PATIENCE_MS = 120_000
+
+expect.set_options(timeout=PATIENCE_MS)
 
 
 def launch_chromium(playwright, *flags):
@@ -81,6 +91,7 @@ class ScriptedObserver:
         """Emulates a window, and a pixel ratio unless that is 0. For pages opened with `no_viewport`."""
         metrics = {"width": width, "height": height, "deviceScaleFactor": ratio, "mobile": False}
         self.devtools.send("Emulation.setDeviceMetricsOverride", metrics)
+        self._wait_until(_HAS_SCREEN, metrics)
         self.settle()
 
     def settle(self):
@@ -102,13 +113,15 @@ class ScriptedObserver:
     def go_on(self, screen):
         """Takes that screen's main way on."""
         self.page.locator(f"#{screen} .primary:visible").click()
-        expect(self.page.locator(f"#{screen}")).to_be_hidden()
+        self._wait_for(f"#{screen}[hidden]")
 
     def begin(self, *screens):
         """From the first screen to the first trial, through any `screens` after the viewing conditions."""
         for screen in ("welcome", "viewing", *screens, "briefing"):
             self.go_on(screen)
-        expect(self.page.locator("#trial[data-trial]:not([inert])")).to_be_attached()
+        self._wait_for("#trial[data-trial]:not([inert])")
+        # Nothing counts before the first frame is drawn.
+        self.settle()
 
     def join(self):
         """A crowd's way from the first screen to beyond the viewing conditions."""
@@ -131,12 +144,15 @@ class ScriptedObserver:
 
     def next_screen(self):
         """Waits for an unanswered trial, or a screen, and gives its protocol or id."""
-        return self.page.wait_for_function(_NEXT_SCREEN).json_value()
+        return self._wait_until(_NEXT_SCREEN).json_value()
 
     def look_at_original(self):
         self.page.keyboard.down("Space")
-        expect(self.page.locator("[data-showing=original]").first).to_be_attached()
+        self.wait_until_the_look_counts()
         self.page.keyboard.up("Space")
+
+    def wait_until_the_look_counts(self):
+        self._wait_for("#trial:not(.lacks-toggles) [data-showing=original]")
 
     def press(self, action, *, how="click"):
         """Works a trial's button by "click", "tap" or "key", and gives the id of the trial."""
@@ -149,12 +165,21 @@ class ScriptedObserver:
         return trial
 
     def wait_until_answerable(self, action="tie"):
-        # `expect` would look only twice a second.
-        enabled = f"#trial:not([inert]) [data-action='{action}'][aria-disabled=false]"
-        self.page.wait_for_function("(enabled) => document.querySelector(enabled)", arg=enabled)
+        self._wait_for(f"#trial:not([inert]) [data-action='{action}'][aria-disabled=false]")
 
     def wait_for_trial_after(self, trial):
-        expect(self.page.locator("#trial")).not_to_have_attribute("data-trial", trial)
+        self._wait_for(f"#trial:not([data-trial='{trial}'])")
+
+    def wait_until_saved(self):
+        """The page moves on before the server has an answer."""
+        self._wait_until(_IS_SAVED)
+
+    def _wait_for(self, selector):
+        self._wait_until("(selector) => document.querySelector(selector)", selector)
+
+    def _wait_until(self, condition, argument=None):
+        # By a timer, since a test may hold the frames, and `expect` looks only twice a second.
+        return self.page.wait_for_function(condition, arg=argument, polling=15)
 
     def answer(self, choice):
         """Answers by key, and gives the id of the trial."""

@@ -1,14 +1,15 @@
 """Real servers on loopback, and what they serve and store."""
 
 import subprocess
-import sys
 from contextlib import ExitStack
+from itertools import count
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 from browser.driver import SIDES, decode
 from served import served_with_seed
+from web.repeatable import command_line
 
 from noticeable.study.folder import Study
 from noticeable.study.responses import responses_table
@@ -45,13 +46,12 @@ class Server(Served):
 
     def __init__(self, study, images=None):
         self._study = study
-        command = ["run", images, study, "--no-browser"] if images else ["serve", study]
-        self._command = [sys.executable, "-m", "noticeable", *map(str, command)]
-        self._port = 0
+        self._arguments = ["run", images, study, "--no-browser"] if images else ["serve", study]
+        self._port, self._starts = 0, count()
         self.start()
 
     def start(self):
-        command = [*self._command, "--port", str(self._port)]
+        command = command_line(next(self._starts), *self._arguments, "--port", self._port)
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         self.url = self._process.stdout.readline().strip()
         assert self.url.startswith("http://127.0.0.1:"), f"the server printed {self.url!r}"

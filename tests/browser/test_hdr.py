@@ -116,7 +116,7 @@ def test_the_digits_and_the_frames_rise_above_white_given_headroom(study, serve,
 @pytest.mark.parametrize("protocol", ["plain", "boosted"])
 def test_pq_frames_arrive_untouched_and_trials_halt_without_hdr(study, serve, visit, hdr_chromium, protocol):
     only = {name: name == protocol for name in ("plain", "boosted")}
-    server = serve(study, aic3=only | {"flicker_seconds": 100})
+    server = serve(study, aic3=only | {"flicker_seconds": 100, "plain_seconds": 100})
     observer = visit(server, hdr_chromium, hz=60)
     page, received = observer.page, {}
     page.on("response", lambda response: received.setdefault(response.url, response))
@@ -146,6 +146,7 @@ def test_pq_frames_arrive_untouched_and_trials_halt_without_hdr(study, serve, vi
             assert imagecodecs.png_decode(png).dtype == np.uint16
             assert image.evaluate(FLATTENING) == []
 
+    halted = observer.trial
     page.evaluate(SET_RANGE, False)
     expect(observer.heading("The display has left HDR")).to_be_visible()
     assert set(observer.step(12)) == {""}
@@ -155,7 +156,7 @@ def test_pq_frames_arrive_untouched_and_trials_halt_without_hdr(study, serve, vi
     page.evaluate(SET_RANGE, True)
     observer.go_on("no-hdr")
     take_seat()
-    observer.wait_for_trial_after(observer.trial)
+    observer.wait_for_trial_after(halted)
     if protocol == "plain":
         observer.look_at_original()
     observer.answer("tie")

@@ -40,7 +40,7 @@ def touch_for_the_original(observer):
     box = observer.button("Hold for the original").bounding_box()
     point = {"x": box["x"] + 20, "y": box["y"] + 20}
     observer.devtools.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [point]})
-    observer.page.wait_for_selector("[data-showing=original]")
+    observer.wait_until_the_look_counts()
     observer.devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 

@@ -1,5 +1,6 @@
 """The contact sheet and the dashboard."""
 
+import time
 from types import SimpleNamespace
 
 import httpx
@@ -30,6 +31,8 @@ def open_page(visit):
         page = visit(SimpleNamespace(url=f"{server.url}openapi.json")).page
         # The report would be made in a process that outlives the test.
         page.route("**/report/", lambda route: route.fulfill(body=""))
+        # The dashboard is refreshed only when a test lets time pass.
+        page.clock.pause_at(time.time() + 3600)
         page.goto(f"{server.url}researcher?token={token}")
         page.goto(f"{server.url}{path}")
         return page, server
@@ -69,6 +72,7 @@ def test_a_researcher_chooses_and_crops_references_until_the_first_answer(tmp_pa
     page.go_back()
     page.get_by_role("link", name="a/wide.png").click()
     expect(page.locator(".ladder img")).to_have_count(12)
+    page.wait_for_load_state()
     page.locator("#source").click(position={"x": 132, "y": 44})
     left, top = (int(page.get_by_label(name).input_value()) for name in ("Left", "Top"))
     assert (left, top) == pytest.approx((100, 20), abs=1)
@@ -108,7 +112,7 @@ def test_a_crowds_dashboard_counts_what_the_study_holds_and_offers_the_exports(s
         [int(one.replace(",", "")) for one in row[3].split(" of ")] for row in cells("#categories")
     )
     assert everything == [shapes[0] + texture[0], shapes[1] + texture[1]]
-    with page.expect_download(timeout=120_000) as download:
+    with page.expect_download() as download:
         page.get_by_role("link", name="batches.tsv").click()
     batches = pd.read_csv(download.value.path(), sep="\t").query("finished")
     kept, dropped = (batches["weight"] > 0).sum(), (batches["weight"] == 0).sum()
@@ -122,6 +126,8 @@ def test_a_crowds_dashboard_counts_what_the_study_holds_and_offers_the_exports(s
     assert grades == dict(zip(batches["observer"], batches["grade"], strict=True))
 
     page.locator("#designs summary").click()
+    page.clock.resume()
+    page.clock.run_for(5000)
     expect(page.locator("#categories")).not_to_contain_text("waiting for the report")
     expect(page.locator("#designs table")).to_be_hidden()
     page.set_viewport_size({"width": 380, "height": 700})

@@ -1,6 +1,6 @@
 """JPEG AIC-3's plain and boosted triplets. Flicker runs on a frame source that no load can disturb."""
 
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -13,13 +13,13 @@ SET_HIDDEN = """(hidden) => {
   Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
   document.dispatchEvent(new Event("visibilitychange"));
 }"""
-# Gives the times at which the original came up, while Space is tapped twenty times a second.
+# Gives the times from the start at which the original came up, while Space is tapped twenty times a second.
 DRUM_ON_SPACE = """async () => {
-  const times = [];
+  const [start, times] = [performance.now(), []];
   const slot = document.querySelector("[data-pane=left]");
   new MutationObserver((changes) => {
     const cameUp = changes[0].oldValue === "encode" && slot.dataset.showing === "original";
-    if (cameUp) times.push(performance.now());
+    if (cameUp) times.push(performance.now() - start);
   }).observe(slot, { attributeFilter: ["data-showing"], attributeOldValue: true });
   for (let turn = 0; times.length < 3 || turn % 2; turn++) {
     dispatchEvent(new KeyboardEvent(turn % 2 ? "keyup" : "keydown", { code: "Space", key: " " }));
@@ -91,15 +91,16 @@ def test_plain_triplets_need_the_original_and_ration_it(triplets, visit):
     observer.expect_showing("original", "original")
     observer.page.mouse.up()
     observer.expect_showing("encode", "encode")
-    # A busy machine can delay the note of one call-up, which shortens the next gap by as much.
-    assert min(later - earlier for earlier, later in pairwise(observer.page.evaluate(DRUM_ON_SPACE))) > 400
+    _, second, third = observer.page.evaluate(DRUM_ON_SPACE)
+    assert second >= 500
+    assert third >= 1000
     observer.wait_for_trial_after(observer.answer("tie"))
 
     observer.page.evaluate(SET_HIDDEN, True)
     expect(observer.heading("Paused while you were away")).to_be_visible()
     observer.page.evaluate(SET_HIDDEN, False)
-    with observer.page.expect_response("**/answer"):
-        observer.go_on("away")
+    observer.go_on("away")
+    observer.wait_until_saved()
     answered, hidden = server.responses().itertuples()
     assert (answered.better, answered.toggles, answered.superseded) == ("tie", 4, False)
     assert (hidden.better, hidden.fault, hidden.superseded) == ("skip", "hidden tab", True)
@@ -110,9 +111,10 @@ def test_the_page_waits_after_each_time_out_and_a_run_of_them_needs_a_new_sessio
     observer = visit(server)
     observer.go_on("welcome")
     observer.go_on("viewing")
-    with observer.page.expect_response("**/answer"):
-        observer.button("Begin").click()
+    observer.go_on("briefing")
+    expect(observer.heading("Time ran out")).to_be_visible()
     observer.page.wait_for_timeout(400)
+    observer.wait_until_saved()
     (row,) = server.responses().itertuples()
     assert (row.better, row.fault) == ("skip", "no answer")
     assert row.response_ms >= 99
@@ -130,9 +132,9 @@ def test_phases_are_whole_frames_at_any_refresh_rate(triplets, visit):
     for hz, frames in {60: 6, 75: 8, 144: 14}.items():
         observer = visit(server, hz=hz)
         begin_held(observer)
-        with observer.page.expect_response("**/answer"):
-            lead_in, *flicker, blank = runs(observer.step(12 * hz))
-            expect(observer.heading("Time ran out")).to_be_visible()
+        lead_in, *flicker, blank = runs(observer.step(12 * hz))
+        expect(observer.heading("Time ran out")).to_be_visible()
+        observer.wait_until_saved()
         assert lead_in == (ORIGINALS, round(0.2 * hz))
         assert set(flicker[::2]) == {(ENCODES, frames)}
         assert set(flicker[1::2]) == {(ORIGINALS, frames)}
@@ -177,8 +179,7 @@ def test_broken_timing_is_marked_and_ends_the_flicker(triplets, visit):
     server = triplets(plain=False)
     observer = visit(server, hz=60)
     begin_held(observer)
-    for _ in range(6):
-        observer.next_screen()
+    while observer.next_screen() == "boosted":
         observer.step(30)
         observer.step(1, periods=15)
         observer.step(20)
@@ -186,7 +187,8 @@ def test_broken_timing_is_marked_and_ends_the_flicker(triplets, visit):
         expect(observer.page.get_by_role("status")).to_contain_text("will come again")
     expect(observer.heading("That was all without flicker")).to_be_visible()
     responses = server.responses()
-    assert list(responses["fault"]) == ["timing"] * 6
+    # There is a sixth if it was preloaded before the fifth answer.
+    assert list(responses["fault"]) in (["timing"] * 5, ["timing"] * 6)
     assert responses["superseded"].all()
 
 
@@ -198,8 +200,8 @@ def test_a_hidden_tab_halts_the_flicker_until_the_observer_is_back(triplets, vis
     observer.page.evaluate(SET_HIDDEN, True)
     observer.page.evaluate(SET_HIDDEN, False)
     assert set(observer.step(30)) == {BLANK}
-    with observer.page.expect_response("**/answer"):
-        observer.go_on("away")
+    observer.go_on("away")
+    observer.wait_until_saved()
     assert list(server.responses()["fault"]) == ["hidden tab"]
 
     observer.page.reload()

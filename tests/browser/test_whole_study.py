@@ -51,7 +51,7 @@ def test_from_run_to_the_report(server, folder, visit, command):
         clicked[observer.trial] = choice, observer.shown()
         observer.button(BUTTONS[choice]).click()
     expect(observer.heading("That was the last one")).to_be_visible()
-    page.get_by_role("link", name="Open the report").click(timeout=120_000)
+    page.get_by_role("link", name="Open the report").click()
     expect(page.locator("body")).to_contain_text("SSIMULACRA 2")
 
     assert command("report", folder)[0] == 0

@@ -1,11 +1,8 @@
 import subprocess
-import sys
-from pathlib import Path
 
 import httpx
 import pytest
-
-REPEATABLE = Path(__file__).with_name("repeatable.py")
+from web.repeatable import command_line
 
 
 @pytest.fixture
@@ -15,7 +12,7 @@ def serve(request):
 
     def start(study=None):
         study = study or request.getfixturevalue("study")
-        command = [sys.executable, REPEATABLE, str(len(clients)), "serve", study, "--port", "0"]
+        command = command_line(len(clients), "serve", study, "--port", 0)
         server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         client = httpx.Client(base_url=server.stdout.readline().strip(), trust_env=False, timeout=None)
         client.server = server
