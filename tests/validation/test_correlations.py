@@ -5,14 +5,13 @@ import pytest
 from scipy import stats
 
 from noticeable.validation.comparison import holm, meng_rosenthal_rubin
-from noticeable.validation.correlations import correlate, fisher_interval, spearman
+from noticeable.validation.correlations import Compared, fisher_interval, spearman
 from noticeable.validation.human import Measured
 
 
 def exact(scores, human, owner=None):
-    return correlate(
-        scores, Measured(human, human[None]), np.zeros(len(human), int) if owner is None else owner
-    )
+    owner = np.zeros(len(human), int) if owner is None else owner
+    return Compared(scores, Measured(human, human[None]), owner).correlate()
 
 
 def test_fishers_interval():

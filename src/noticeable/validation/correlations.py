@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 from scipy import stats
@@ -113,35 +113,44 @@ def jackknife_error(scores: Floats, human: Floats, owner: Indices, *, by_rank: b
     return float(np.sqrt((groups - 1) * left_out.var(axis=0).mean()))
 
 
-def correlate(scores: Floats, human: Measured, owner: Indices, codec: Indices | None = None) -> Correlations:
-    """Correlate over these conditions as one set. Larger is worse on both sides."""
-    values, references = human.values, len(np.unique(owner))
-    noise_known = len(human.draws) > 1
+class Compared:
+    """Scores and human values of one set of conditions. Larger is worse on both sides.
 
-    def estimate(predictor: Floats, *, by_rank: bool) -> Estimate:
-        statistic = spearman if by_rank else pearson
-        found = statistic(predictor, np.vstack([values, human.draws]), codec)
-        value = float(found[0])
-        fisher = (1 - value**2) / np.sqrt(max(len(values) - 3, 1))
-        if references == len(values):
-            return Estimate(value, fisher, references=references, independent=len(values))
+    The ranks and the fitted curves serve the cross-codec correlations as well.
+    """
+
+    def __init__(self, scores: Floats, human: Measured, owner: Indices) -> None:
+        self._scores, self._owner, self._human = scores, owner, np.vstack([human.values, human.draws])
+        self._ranks = stats.rankdata(scores), stats.rankdata(self._human, axis=-1)
+        self._shape = cache(partial(logistic_shape, scores, human.values))
+
+    def correlate(self, codec: Indices | None = None) -> Correlations:
+        scores, values = self._scores, self._human[0]
+        srocc = self._estimate(pearson(*self._ranks, codec), scores, by_rank=True)
+        linear = float(pearson(scores, values, codec))
+        rising = (srocc.value or linear) >= 0
+        shape = self._shape(rising=rising)
+        plcc = self._estimate(pearson(shape, self._human, codec), shape, by_rank=False)
+        if srocc.interval[0] < 0 < srocc.interval[1]:
+            # The direction is in doubt, and a curve fitted the other way would jump to the other side of 0.
+            jump = float(pearson(self._shape(rising=not rising), values, codec)) - plcc.value
+            plcc = replace(plcc, slack=(max(-jump, 0.0), max(jump, 0.0)))
+        if codec is not None:
+            return Correlations(srocc, plcc, linear)
+        rmse = float(values.std() * np.sqrt(max(1 - plcc.value**2, 0)))
+        return Correlations(
+            srocc, plcc, linear, float(np.nan_to_num(stats.kendalltau(scores, values).statistic)), rmse
+        )
+
+    def _estimate(self, found: Floats, predictor: Floats, *, by_rank: bool) -> Estimate:
+        """`found` is the correlation with the values, and then with each of their draws."""
+        value, count, references = float(found[0]), len(predictor), len(np.unique(self._owner))
+        fisher, noise_known = (1 - value**2) / np.sqrt(max(count - 3, 1)), len(found) > 2
+        if references == count:
+            return Estimate(value, fisher, references=references, independent=count)
         noise = float(found[1:].std()) if noise_known else fisher
-        between = jackknife_error(predictor, values, owner, by_rank=by_rank)
-        return Estimate(value, noise, between, references, independent=0 if noise_known else len(values))
-
-    srocc, linear = estimate(scores, by_rank=True), float(pearson(scores, values, codec))
-    rising = (srocc.value or linear) >= 0
-    plcc = estimate(logistic_shape(scores, values, rising=rising), by_rank=False)
-    if srocc.interval[0] < 0 < srocc.interval[1]:
-        # The direction is in doubt, and a curve fitted the other way would jump to the other side of 0.
-        jump = float(pearson(logistic_shape(scores, values, rising=not rising), values, codec)) - plcc.value
-        plcc = replace(plcc, slack=(max(-jump, 0.0), max(jump, 0.0)))
-    if codec is not None:
-        return Correlations(srocc, plcc, linear)
-    rmse = float(values.std() * np.sqrt(max(1 - plcc.value**2, 0)))
-    return Correlations(
-        srocc, plcc, linear, float(np.nan_to_num(stats.kendalltau(scores, values).statistic)), rmse
-    )
+        between = jackknife_error(predictor, self._human[0], self._owner, by_rank=by_rank)
+        return Estimate(value, noise, between, references, independent=0 if noise_known else count)
 
 
 def average(references: Sequence[Correlations]) -> Correlations:

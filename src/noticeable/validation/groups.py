@@ -12,10 +12,10 @@ from noticeable.support.arrays import Floats, Indices, Mask
 from noticeable.validation.correlations import (
     FEWEST_CONDITIONS,
     FEWEST_TO_GENERALISE,
+    Compared,
     Correlations,
     average,
     can_correlate,
-    correlate,
     jackknife_error,
     spearman,
 )
@@ -115,6 +115,7 @@ class AgainstMeasured:
 
     def __init__(self, scored: Scored, measured: Measured) -> None:
         self._scored, self._measured = scored, measured
+        self._compared: dict[bytes, Compared] = {}
         self._found: dict[tuple[bool, bytes], Correlations] = {}
 
     def __call__(self, group: Group) -> Correlations | None:
@@ -122,12 +123,12 @@ class AgainstMeasured:
         return average([self._one(group, rows) for rows in parts]) if parts else None
 
     def _one(self, group: Group, rows: Indices) -> Correlations:
-        scored, key = self._scored, (group.scope == CROSS_CODEC, rows.tobytes())
-        if key not in self._found:
+        scored, which = self._scored, rows.tobytes()
+        if which not in self._compared:
             human = Measured(self._measured.values[rows], self._measured.draws[:, rows])
-            self._found[key] = correlate(
-                scored.scores[rows], human, scored.owner[rows], scored.codecs(group, rows)
-            )
+            self._compared[which] = Compared(scored.scores[rows], human, scored.owner[rows])
+        if (key := (group.scope == CROSS_CODEC, which)) not in self._found:
+            self._found[key] = self._compared[which].correlate(scored.codecs(group, rows))
         return self._found[key]
 
 

@@ -186,7 +186,7 @@ def _coefficients(at: Floats, information: Floats, block_of: Indices) -> tuple[f
         bordered[row, row] += 1
         bordered[count, row] = information[count, row] * own
     bordered[count, count] = _CORNER
-    root = np.linalg.cholesky(bordered)
+    root: Floats = np.linalg.cholesky(bordered)  # type: ignore[assignment]
     explained, determinant = _whitened(root)
     return height + explained - determinant, sd, root
 
@@ -212,10 +212,13 @@ def _whitened(root: Floats) -> tuple[float, float]:
 
 
 @_kernel
-def _root(references: References, reference: int, at: Floats, residual: Floats, with_values: bool) -> Floats:
+def _root(
+    references: References, reference: int, at: Floats, residual: Floats, with_values: np.bool_
+) -> Floats:
     """The Cholesky factor of a reference's covariance around the regression, bordered by its residual.
 
-    Its rows are what was seen, and then on request the noise-free values.
+    Its rows are what was seen, and then on request the noise-free values. The flag is NumPy's, since Numba
+    would compile this once for True and once for False.
     """
     size, codec = references.size[reference], references.codec[reference]
     expected, slope = references.expected[reference], references.slope[reference]

@@ -78,7 +78,7 @@ class _Chain:
             category=features.category.copy(),
             codec=features.codec,
             slope=features.slope,
-            unscored=_UNSCORED_VARIANCE * ~features.scored,
+            unscored=np.where(features.scored, 0.0, _UNSCORED_VARIANCE),
             expected=self._regression,
             severity=self._regression,
             noise=np.empty(0),
@@ -124,7 +124,7 @@ class _Chain:
     def _observe(self, approximation: Approximation) -> None:
         """Rewrite the likelihood as `seen` = values + normal errors, whose covariance is `noise`."""
         self._approximation, normal = approximation, approximation.normal
-        noise = np.linalg.inv(normal.precision + _UNSEEN * np.eye(self._present.shape[1]))
+        noise = np.asarray(np.linalg.inv(normal.precision + _UNSEEN * np.eye(self._present.shape[1])), float)
         self._seen, self._references = np.matvec(noise, normal.pull), self._references._replace(noise=noise)
 
     def _conditional(self, regression: Floats) -> tuple[Floats, Floats]:
