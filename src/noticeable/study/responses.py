@@ -65,15 +65,17 @@ def staircase_runs(study: Study) -> pd.DataFrame:
     steps = responses[responses["track"].notna() & ~responses["superseded"]]
     kept = ["batch", "observer", "reference", "category", "weight", "simulated", "gamut", "pixel_ratio"]
     kept += Seating.model_fields
+    last = steps.drop_duplicates(["batch", "track"], keep="last").set_index(["batch", "track"], drop=False)
+    last_step = dict(zip(last.index, last[kept].to_numpy(object), strict=True))
+    number, codecs = {key: row for row, key in enumerate(conditions.index)}, conditions["codec"].to_numpy()
     rows = []
-    for batch, asked in steps.groupby("batch"):
-        ladder = [(item.reference, item.a) for item in design_items(study, designs[batch])]
+    for batch, asked in steps[["batch", "track", "impairment"]].groupby("batch"):
+        ladder = [number[item.reference, item.a] for item in design_items(study, designs[batch])]
         answers = zip(asked["track"], asked["impairment"], strict=True)
         for threshold, run in replay(len(ladder), study.settings.staircase, answers).items():
             if run.status != UNFINISHED:
-                last = asked[asked["track"] == threshold].iloc[-1]
-                means = facts.loc[[ladder[rung] for rung in run.turns]].mean()
-                rows.append((*last[kept], conditions.loc[ladder[0], "codec"], threshold, run.status, *means))
+                means = facts.iloc[[ladder[rung] for rung in run.turns]].mean()
+                rows.append((*last_step[batch, threshold], codecs[ladder[0]], threshold, run.status, *means))
     return pd.DataFrame(rows, columns=[*kept, "codec", "threshold", "status", *_MEASURED])
 
 
