@@ -1,4 +1,4 @@
-"""Real servers on loopback: HTTPS, S3 and a Dask cluster. Import the fixtures that a test file needs."""
+"""Real servers on loopback: a study's, HTTPS, S3 and a Dask cluster."""
 
 import datetime
 import hashlib
@@ -11,16 +11,30 @@ import sys
 import threading
 import time
 from collections import Counter, defaultdict
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+import httpx
 import pytest
+from served import served_with_seed
 
 from noticeable.support import fetch, remote
 
 LOOPBACK = "127.0.0.1"
+
+
+@pytest.fixture
+def client_of():
+    """Serves a study from this process, which saves the seconds of a new one's imports."""
+    with ExitStack() as running:
+
+        def start(study):
+            address = running.enter_context(served_with_seed(study))
+            return running.enter_context(httpx.Client(base_url=address, trust_env=False, timeout=None))
+
+        yield start
 
 
 def _isolate(monkeypatch, tmp_path):

@@ -1,11 +1,9 @@
 import io
 
-import httpx
 import imagecodecs
 import numpy as np
 import pytest
 from builders import edit_settings
-from served import served_with_seed
 
 import noticeable as nt
 from noticeable.study.display_check import digits_of
@@ -64,34 +62,31 @@ def test_other_sites_large_bodies_and_floods_are_refused(study_with, serve):
     assert not any(b"192.0.2" in path.read_bytes() for path in study.glob("study.*"))
 
 
-def test_mturk_frames_a_link_and_a_form_but_never_the_study(study_with):
-    framed = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"}
-    with (
-        served_with_seed(study_with(CROWD)) as address,
-        httpx.Client(base_url=address, headers=framed, trust_env=False, timeout=None) as client,
-    ):
+def test_mturk_frames_a_link_and_a_form_but_never_the_study(study_with, client_of):
+    client = client_of(study_with(CROWD))
+    client.headers.update({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"})
 
-        def page(assignment, submit_to="https://www.mturk.com/"):
-            given = {"assignmentId": assignment, "hitId": "H", "workerId": "W1", "turkSubmitTo": submit_to}
-            return client.get("/", params=given)
+    def page(assignment, submit_to="https://www.mturk.com/"):
+        given = {"assignmentId": assignment, "hitId": "H", "workerId": "W1", "turkSubmitTo": submit_to}
+        return client.get("/", params=given)
 
-        accepted, preview = page('A"1'), page("ASSIGNMENT_ID_NOT_AVAILABLE")
-        assert accepted.headers["Content-Security-Policy"].endswith("frame-ancestors https://*.mturk.com")
-        assert 'name="assignmentId" value="A&#34;1"' in accepted.text
-        assert "workerId=W1" in accepted.text
-        assert not any(part in preview.text for part in ("<a ", "<button"))
-        for submit_to, site in [
-            ("https://workersandbox.mturk.com", "workersandbox.mturk.com"),
-            ("https://other.example", "www.mturk.com"),
-        ]:
-            assert f'action="https://{site}/mturk/externalSubmit"' in page("A", submit_to).text
-        assert client.get("/").headers["Content-Security-Policy"].endswith("frame-ancestors 'self'")
-        assert client.get("/api/study?assignmentId=A").status_code == 403
+    accepted, preview = page('A"1'), page("ASSIGNMENT_ID_NOT_AVAILABLE")
+    assert accepted.headers["Content-Security-Policy"].endswith("frame-ancestors https://*.mturk.com")
+    assert 'name="assignmentId" value="A&#34;1"' in accepted.text
+    assert "workerId=W1" in accepted.text
+    assert not any(part in preview.text for part in ("<a ", "<button"))
+    for submit_to, site in [
+        ("https://workersandbox.mturk.com", "workersandbox.mturk.com"),
+        ("https://other.example", "www.mturk.com"),
+    ]:
+        assert f'action="https://{site}/mturk/externalSubmit"' in page("A", submit_to).text
+    assert client.get("/").headers["Content-Security-Policy"].endswith("frame-ancestors 'self'")
+    assert client.get("/api/study?assignmentId=A").status_code == 403
 
 
-def test_a_crowd_member_ends_with_their_own_code(study_with, serve):
+def test_a_crowd_member_ends_with_their_own_code(study_with, client_of):
     edit_settings(study := study_with(CROWD), "crowd", qualifier_trials=0, failed_traps=99)
-    client, codes = serve(study), []
+    client, codes = client_of(study), []
     for worker in ("one", "two", "one"):
         session = client.post("/api/sessions", json={"consent": True, "participant": worker}).json()[
             "session"
@@ -107,8 +102,8 @@ def test_a_crowd_member_ends_with_their_own_code(study_with, serve):
     assert listed.to_numpy().tolist() == [["complete", codes[0]], ["complete", codes[1]], ["", ""]]
 
 
-def test_an_hdr_study_admits_only_hdr_displays_and_serves_tagged_pq(study_with, serve):
-    client = serve(study := study_with('protocol = "aic3"\n[levels.codecs]\navif = [70, 20]\n', hdr=True))
+def test_an_hdr_study_admits_only_hdr_displays_and_serves_tagged_pq(study_with, client_of):
+    client = client_of(study := study_with('protocol = "aic3"\n[levels.codecs]\navif = [70, 20]\n', hdr=True))
     check = client.get("/api/display-check").json()["check"]
     with Study.open(study) as opened:
         proof = {"check": check, "digits": digits_of(opened, check)}

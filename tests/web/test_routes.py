@@ -25,10 +25,9 @@ def responses(study):
     return read_export(study, "responses")
 
 
-def test_a_whole_study_stores_what_was_shown_and_reveals_nothing(study, serve):
+def test_a_whole_study_stores_what_was_shown_and_reveals_nothing(study, client_of):
     edit_settings(study, "questions", answers_per_reference=15, training=2)
-    client = serve()
-    assert client.base_url.host == "127.0.0.1"
+    client = client_of(study)
     session = start_session(client, viewing={"distance_cm": 60})
     shown, addresses, shapes, headers = {}, [], set(), set()
     while "done" not in (trial := current(client, session)):
@@ -89,9 +88,9 @@ def test_an_acknowledged_answer_survives_a_kill_and_the_session_resumes(study, s
     assert len(responses(study)) == 6
 
 
-def test_undo_keeps_both_answers(study, serve):
+def test_undo_keeps_both_answers(study, client_of):
     edit_settings(study, "questions", training=0)
-    client = serve()
+    client = client_of(study)
     session = start_session(client)
     first = current(client, session)
     undo = f"/api/trials/{first['trial']}/undo"
@@ -113,6 +112,7 @@ def test_undo_keeps_both_answers(study, serve):
 
 def test_bad_requests_are_refused_and_store_nothing(study, serve):
     client = serve()
+    assert client.base_url.host == "127.0.0.1"
     trial = current(client, start_session(client))
     assert client.get("/api/sessions/unknown/trial").status_code == 404
     assert answer(client, {"trial": "unknown"}).status_code == 404
@@ -128,9 +128,9 @@ def test_bad_requests_are_refused_and_store_nothing(study, serve):
     assert "/api/trials/{trial}/answer" in client.get("/openapi.json").json()["paths"]
 
 
-def test_the_dashboard_and_report_follow_the_answers(study, serve):
+def test_the_dashboard_and_report_follow_the_answers(study, client_of):
     edit_settings(study, "questions", training=0)
-    client = serve()
+    client = client_of(study)
     assert "No pairs have been judged yet" in client.get("/report", follow_redirects=True).text
     session = start_session(client)
     for _ in range(3):
@@ -143,8 +143,8 @@ def test_the_dashboard_and_report_follow_the_answers(study, serve):
 
 
 @pytest.mark.parametrize("fault", ["port", "frame"])
-def test_serve_names_what_keeps_it_from_starting(study, serve, command, fault):
-    port = serve().base_url.port
+def test_serve_names_what_keeps_it_from_starting(study, client_of, command, fault):
+    port = client_of(study).base_url.port
     if fault == "frame":
         next((study / "stimuli").iterdir()).unlink()
     code, _, err = command("serve", study, "--port", port)
