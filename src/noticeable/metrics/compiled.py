@@ -65,12 +65,22 @@ class _QuickCache(caching.FunctionCache):
         # LLVM aborts when it finds no memory.
         require_room()
         rtsys.initialize(target_context)
+        self._use_own_files(sig, target_context.codegen())
         loaded = None
         with self._guard_against_spurious_io_errors():
             loaded = self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
         if loaded is None:
             require_room(_COMPILER_MEGABYTES)
         return loaded
+
+    def _use_own_files(self: Any, sig: Any, codegen: Any) -> None:
+        """For this signature and processor, which Numba saves there after a load that finds nothing.
+
+        With one index for all, two processes that save at once could file one's code under the other's key.
+        """
+        key = hashlib.sha256(repr(self._index_key(sig, codegen)).encode()).hexdigest()[:12]
+        name, stamp = f"{self._impl.filename_base}.{key}", self._impl.locator.get_source_stamp()
+        self._cache_file = caching.IndexDataCacheFile(self._cache_path, name, stamp)  # type: ignore[no-untyped-call]
 
 
 announce_compiling()
