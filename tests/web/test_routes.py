@@ -133,12 +133,13 @@ def test_the_dashboard_and_report_follow_the_answers(study, client_of):
     client = client_of(study)
     assert "No pairs have been judged yet" in client.get("/report", follow_redirects=True).text
     session = start_session(client)
-    for _ in range(3):
+    # Too few for a correlation, whichever pairs are drawn.
+    for _ in range(2):
         answer(client, current(client, session))
-    assert "Answers<strong>3</strong>" in client.get("/dashboard").text
-    assert "3 of 192 planned answers" in client.get("/report/").text
+    assert "Answers<strong>2</strong>" in client.get("/dashboard").text
+    assert "2 of 192 planned answers" in client.get("/report/").text
     assert "needs 3 scored conditions" in client.get("/dashboard").text
-    assert client.get("/report/responses.tsv").text.count("\n") == 4
+    assert client.get("/report/responses.tsv").text.count("\n") == 3
     assert client.get("/report/absent.tsv").status_code == 404
 
 
