@@ -33,6 +33,19 @@ def test_a_dial_that_runs_backwards_gives_the_same_levels(clamp, targets):
         assert [search.nearest(target) for target in targets] == [max(100 - one, 1) for one in targets]
 
 
+@pytest.mark.parametrize(
+    ("measure", "levels"),
+    [
+        (lambda setting: max(setting, 36 - setting), {120: 100, 60: 60, 30: 30, 25: 25}),
+        (lambda setting: 15 if setting == 100 else setting + 20, {130: 99, 80: 60, 50: 30}),
+    ],
+    ids=["grows again at the bottom", "lossless and smallest at the top"],
+)
+def test_a_target_out_of_reach_does_not_turn_a_dial_with_odd_ends(measure, levels):
+    search = SettingSearch(measure, range(1, 101))
+    assert {target: search.nearest(target) for target in levels} == levels
+
+
 def test_measures_few_settings_and_none_twice():
     measured = []
     search = SettingSearch(lambda setting: measured.append(setting) or math.sqrt(setting), range(1, 101))

@@ -92,7 +92,9 @@ class SettingSearch:
     def _runs_backwards(self, target: float) -> bool:
         """Whether the search ran off the row, whose first setting then proves better than its last."""
         (below, above), last = self._bracket(target), len(self._settings) - 1
-        return (below < 0 or above > last) and self._at(0) > self._at(last)
+        # A dial's very ends can misbehave, so they are not asked if the first two settings tried rose.
+        tried = [self._seen[place] for place in sorted(list(self._seen)[:2])]
+        return (below < 0 or above > last) and tried[0] >= tried[-1] and self._at(0) > self._at(last)
 
     def _share(self, below: int, above: int, aim: float) -> float:
         rise = self._seen.get(above, math.inf) - self._seen.get(below, -math.inf)
