@@ -21,10 +21,7 @@ with reporting_crashes():
     ("end", "said"),
     [
         ("signal.raise_signal(signal.SIGABRT)", "Error: bad 1.tif: the work on it crashed (Aborted)"),
-        (
-            "signal.raise_signal(signal.SIGKILL)",
-            "Error: bad 1.tif, beside.png: the work on it was killed, perhaps for lack of memory",
-        ),
+        ("signal.raise_signal(signal.SIGKILL)", "Error: killed while at work on bad 1.tif, beside.png"),
         ("raise SystemExit(2)", ""),
     ],
     ids=["crash", "kill", "exit"],

@@ -60,8 +60,12 @@ def _last_words(heard: str) -> str:
     names = [work.get(int(culprit[1], 16))] if culprit else work.values()
     if not (named := ", ".join(sorted(set(filter(None, names))))):
         return f"Error: it crashed ({fault[1]}).\n" if fault else ""
-    cause = f"crashed ({fault[1]})" if fault else "was killed, perhaps for lack of memory"
-    return f"Error: {named}: the work on it {cause}. {ADVICE}\n"
+    if fault:
+        return f"Error: {named}: the work on it crashed ({fault[1]}). {ADVICE}\n"
+    return (
+        f"Error: killed while at work on {named}. Run the command again: finished work is kept. "
+        "If nobody stopped it, memory may be short.\n"
+    )
 
 
 if __name__ == "__main__":
