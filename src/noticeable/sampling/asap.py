@@ -8,7 +8,6 @@ expected divergence of that posterior after one more answer, and a batch is the 
 import math
 
 import numpy as np
-from numba import njit
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import ndtr
 
@@ -16,6 +15,7 @@ from noticeable.sampling.goals import Goal
 from noticeable.sampling.ledger import Ledger, Pair, Record
 from noticeable.sampling.strategy import Strategy
 from noticeable.support.arrays import Floats, Indices, Mask
+from noticeable.support.compiling import compiled
 
 # In units where the noise of a comparison has variance 1.
 _PRIOR_VARIANCE = 0.5
@@ -82,7 +82,7 @@ def _converge(wins: Floats) -> tuple[Indices, Floats, Floats, Floats]:
     return answers, weights, messages, belief
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _propagate(answers: Indices, weights: Floats, messages: Floats, belief: Floats, passes: int) -> None:
     """Expectation propagation, newest answer first."""
     mean, variance = np.empty(2), np.empty(2)
@@ -107,7 +107,7 @@ def _propagate(answers: Indices, weights: Floats, messages: Floats, belief: Floa
                 belief[1, condition] += weight * messages[answer, side, 1]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _divergences(answers: Indices, weights: Floats, messages: Floats, belief: Floats, tried: Mask) -> Floats:
     """How far the belief moves if the row's condition beats the column's once more."""
     divergence = np.zeros(tried.shape)

@@ -1,12 +1,13 @@
 """The solver's compiled core: Newton's method on any likelihood of the gap between two stimuli."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from noticeable.scaling.problem import Problem, Stimuli
 from noticeable.support.arrays import Floats
+from noticeable.support.compiling import compiled
 
 _GAP_LIMIT = 64
 _STEPS_PER_JND = 16
@@ -17,7 +18,7 @@ _MOST_STEPS = 2000
 _LONGEST_STEP = 3.0
 _TERMS = 5
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
+_kernel = partial(compiled, fastmath={"contract", "reassoc"})
 
 
 class _Scratch(NamedTuple):

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from scipy import stats
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -16,6 +15,7 @@ from noticeable.scaling.intervals import Z95, Estimator
 from noticeable.scaling.resampling import Sample
 from noticeable.scaling.solver import ConvergenceError
 from noticeable.support.arrays import Floats, Indices
+from noticeable.support.compiling import compiled
 from noticeable.support.errors import InputError
 
 # The prior counts as this many more ratings by each observer, of everyone's average inconsistency.
@@ -128,7 +128,7 @@ def _cautions(ratings: _Ratings, freedom: float) -> list[str]:
     return notes
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _alternate(
     stimulus: Indices,
     observer: Indices,

@@ -5,15 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from noticeable.support.arrays import Floats, Indices
-from noticeable.support.compiling import announce_compiling
+from noticeable.support.compiling import compiled
 from noticeable.support.parallel import map_tasks
-
-# Every scale and sampler imports this module.
-announce_compiling()
 
 # From a row of counts per study to a row of values per study.
 Refit = Callable[[Floats], Floats]
@@ -96,7 +92,7 @@ def _renumbered(labels: Indices) -> Indices:
     return np.unique(labels, return_inverse=True)[1]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _count_draws(
     bits: Words, first: Words, choices: Words, unit: Words, cell: Words, weight: Floats, counts: Floats
 ) -> None:

@@ -6,9 +6,9 @@ Each reference has matrices of its own size, so a long ladder costs the short on
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from noticeable.support.arrays import Floats, Indices
+from noticeable.support.compiling import compiled
 from noticeable.validation.features import SHARED_BLOCKS, WIDE
 
 # The references' scales. Those of the categories' misses follow.
@@ -20,8 +20,6 @@ _WIDE_SD = 2.0
 # A vector joins a matrix as its last row, so that one factorisation whitens it too. With this in the
 # corner, the whole stays positive definite.
 _CORNER = 1e100
-
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 
 class References(NamedTuple):
@@ -58,7 +56,7 @@ class Walker(NamedTuple):
     luck: Floats
 
 
-@_kernel
+@compiled
 def weigh(references: References, at: Floats, design: Design, seen: Floats) -> Floats:
     """What is known of the coefficients: their information, with their pull as a last row."""
     coefficients, width = len(design.block), design.columns.shape[1]
@@ -83,7 +81,7 @@ def weigh(references: References, at: Floats, design: Design, seen: Floats) -> F
     return information
 
 
-@_kernel
+@compiled
 def move_blocks(
     walker: Walker, order: Indices, information: Floats, block_of: Indices, adapt: bool
 ) -> tuple[Floats, Floats]:
@@ -97,7 +95,7 @@ def move_blocks(
     return sd, root
 
 
-@_kernel
+@compiled
 def move_scales(
     walker: Walker, order: Indices, references: References, residual: Floats, adapt: bool
 ) -> None:
@@ -120,7 +118,7 @@ def move_scales(
         _settle(walker, moved, index, gain, adapt)
 
 
-@_kernel
+@compiled
 def conditional(references: References, at: Floats, residual: Floats) -> tuple[Floats, Floats]:
     """The mean of the values' departures from the regression, and their covariance's Cholesky factor."""
     mean, spread = np.zeros(residual.shape), np.zeros(references.noise.shape)
@@ -133,7 +131,7 @@ def conditional(references: References, at: Floats, residual: Floats) -> tuple[F
     return mean, spread
 
 
-@_kernel
+@compiled
 def _propose(walker: Walker, start: int, stop: int) -> Floats:
     moved = walker.at.copy()
     for index in range(start, stop):
@@ -141,7 +139,7 @@ def _propose(walker: Walker, start: int, stop: int) -> Floats:
     return moved
 
 
-@_kernel
+@compiled
 def _settle(walker: Walker, moved: Floats, index: int, gain: float, adapt: bool) -> bool:
     accepted = bool(np.log(walker.luck[index]) < gain)
     if accepted:
@@ -151,19 +149,19 @@ def _settle(walker: Walker, moved: Floats, index: int, gain: float, adapt: bool)
     return accepted
 
 
-@_kernel
+@compiled
 def _sd(position: float) -> float:
     """A standard deviation from its walker's position. The power gives "next to nothing" a fair prior."""
     return float(abs(position) * np.sqrt(abs(position)))
 
 
-@_kernel
+@compiled
 def _scale_prior(position: float, typical: float) -> float:
     """Heavy-tailed, so that one odd category is not pulled towards the others."""
     return float(-np.log1p((_sd(position) / typical) ** 2))
 
 
-@_kernel
+@compiled
 def _scales_prior(at: Floats) -> float:
     height = -((at[GROWTH] / 0.3) ** 2 + (at[UNEVENNESS] / 0.6) ** 2) / 2
     for index, typical in enumerate(_TYPICAL):
@@ -171,7 +169,7 @@ def _scales_prior(at: Floats) -> float:
     return float(height)
 
 
-@_kernel
+@compiled
 def _coefficients(at: Floats, information: Floats, block_of: Indices) -> tuple[float, Floats, Floats]:
     """The blocks' log-posterior, and what `move_blocks` gives. The last of `at` scales the categories'."""
     count, height = len(block_of), _scale_prior(at[-1], _TYPICAL_OF_CATEGORIES)
@@ -191,7 +189,7 @@ def _coefficients(at: Floats, information: Floats, block_of: Indices) -> tuple[f
     return height + explained - determinant, sd, root
 
 
-@_kernel
+@compiled
 def _logliks(references: References, at: Floats, residual: Floats) -> Floats:
     """By category."""
     logliks = np.zeros(len(at) - BY_CATEGORY)
@@ -201,7 +199,7 @@ def _logliks(references: References, at: Floats, residual: Floats) -> Floats:
     return logliks
 
 
-@_kernel
+@compiled
 def _whitened(root: Floats) -> tuple[float, float]:
     """From a bordered Cholesky factor: half the whitened vector's square, and half the log-determinant."""
     square = determinant = 0.0
@@ -211,7 +209,7 @@ def _whitened(root: Floats) -> tuple[float, float]:
     return square, determinant
 
 
-@_kernel
+@compiled
 def _root(
     references: References, reference: int, at: Floats, residual: Floats, with_values: np.bool_
 ) -> Floats:

@@ -1,11 +1,11 @@
 import numba
-from numba.core.caching import IndexDataCacheFile
+from numba.core.caching import CacheImpl, IndexDataCacheFile
 
-from noticeable.metrics.compiled import kernel
+from noticeable.support.compiling import compiled
 
 
 def doubler():
-    @kernel
+    @compiled
     def double(value):
         return 2 * value
 
@@ -21,3 +21,9 @@ def test_processes_that_save_other_signatures_at_once_spoil_nothing(tmp_path, mo
     later = doubler()
     assert (later(1), later(0.25)) == (2, 0.5)
     assert (later.stats.cache_hits.total(), later.stats.cache_misses.total()) == (2, 0)
+
+
+def test_code_is_compiled_where_no_folder_can_hold_it(monkeypatch, caplog):
+    monkeypatch.setattr(CacheImpl, "_locator_classes", [])
+    assert doubler()(21) == 42
+    assert "Set NUMBA_CACHE_DIR" in caplog.text
