@@ -15,7 +15,7 @@ from noticeable.study import catalogue
 from noticeable.study.folder import Study
 from noticeable.support.parallel import available_cores, map_tasks
 
-REFERENCES = 50
+REFERENCES, ROUNDS = 50, 3
 
 
 def write_sources(folder):
@@ -26,25 +26,30 @@ def write_sources(folder):
         nt.write_image(Image(np.ascontiguousarray(pixels)), folder / path.parent.name / f"{number}.png")
 
 
+def time_encoders(folder):
+    """The seconds that the study's encodes take, with nothing else to do."""
+    with Study.open(folder) as study:
+        crops = [study.read_stimulus(one.stimulus) for one in catalogue.originals(study).values()]
+        ladders = study.settings.levels.codecs
+    tasks = [(crop, CODECS[name], quality) for crop in crops for name in ladders for quality in ladders[name]]
+    start = time.perf_counter()
+    map_tasks(lambda task: task[1].encode(task[0], task[2]), tasks)
+    return time.perf_counter() - start
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch:
-        images, folder = Path(scratch, "images"), Path(scratch, "study")
+        images, ratios = Path(scratch, "images"), []
         write_sources(images)
         for metric in ("ssimulacra2", "ssimulacra2-exact"):
             nt.score(*[next(images.rglob("*.png"))] * 2, metric=metric)
-        ours = run_noticeable("prepare", images, folder)
-        with Study.open(folder) as study:
-            crops = [study.read_stimulus(one.stimulus) for one in catalogue.originals(study).values()]
-            ladders = study.settings.levels.codecs
-    tasks = [(crop, CODECS[name], quality) for crop in crops for name in ladders for quality in ladders[name]]
-    wall, cpu = time.perf_counter(), time.process_time()
-    map_tasks(lambda task: task[1].encode(task[0], task[2]), tasks)
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    print(f"{len(tasks)} encodes alone, on {available_cores()} cores: {wall:.1f} s, {cpu:.1f} s of CPU")
-    print(
-        f"prepare: {ours}; {ours.seconds / wall:.2f} times their time, {ours.cpu_seconds / cpu:.2f} times "
-        "their CPU"
-    )
+        # By turns, since a machine's speed drifts.
+        for number in range(ROUNDS):
+            folder = Path(scratch, f"study {number}")
+            ours, alone = run_noticeable("prepare", images, folder), time_encoders(folder)
+            ratios.append(ours.seconds / alone)
+            print(f"prepare: {ours}; its encoders alone: {alone:.1f} s", flush=True)
+    print(f"The median on {available_cores()} cores is {np.median(ratios):.2f} times the encoders' time.")
 
 
 if __name__ == "__main__":
