@@ -13,6 +13,11 @@ SET_HIDDEN = """(hidden) => {
   Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
   document.dispatchEvent(new Event("visibilitychange"));
 }"""
+# The page reads this whenever it updates the pictures, which then takes as long as on a busy machine.
+SLOW_UPDATES = """() => Object.defineProperty(visualViewport, "scale", { get() {
+  for (const end = performance.now() + 20; performance.now() < end; );
+  return 1;
+} }) && null"""
 # Gives the times from the start at which the original came up, while Space is tapped twenty times a second.
 DRUM_ON_SPACE = """async () => {
   const [start, times] = [performance.now(), []];
@@ -111,6 +116,7 @@ def test_the_page_waits_after_each_time_out_and_a_run_of_them_needs_a_new_sessio
     observer = visit(server)
     observer.go_on("welcome")
     observer.go_on("viewing")
+    observer.page.evaluate(SLOW_UPDATES)
     observer.go_on("briefing")
     expect(observer.heading("Time ran out")).to_be_visible()
     observer.page.wait_for_timeout(400)
