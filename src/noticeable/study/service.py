@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from random import Random, SystemRandom
 
 from noticeable.study import answers, catalogue, observers, readiness
@@ -49,7 +48,7 @@ class Upcoming:
 
 @dataclass(frozen=True)
 class Picture:
-    file: Path
+    stimulus: str
     width: int
     height: int
 
@@ -189,14 +188,14 @@ class Service:
         if layer not in (layers := protocol.layers(trial)):
             raise NotFoundError("This trial has no such image.")
         size = "boosted" if protocol.frames == "boosted" else "originals"
-        stimulus, width, height = self._database.rows(
+        found = self._database.rows(
             f"""SELECT {protocol.frames}.stimulus, {size}.width, {size}.height
                 FROM {protocol.frames} JOIN originals USING (reference)
                 WHERE reference = ? AND condition = ?""",
             trial.reference,
             layers[layer],
-        )[0]
-        return Picture(self.study.stimulus_file(stimulus), width, height)
+        )
+        return Picture(*found[0])
 
     def discard_simulated(self) -> None:
         with self._database.transaction():

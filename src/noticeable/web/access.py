@@ -48,7 +48,7 @@ def _is_direct_and_local(request: Request) -> bool:
         name in request.headers for name in _FORWARDING_HEADERS
     )
     return (
-        is_loopback(host_name(request.headers))
+        is_loopback(host_name(request.headers.get("host", "")))
         and is_loopback(request.client and request.client.host)
         and not proxied
     )

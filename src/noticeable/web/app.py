@@ -36,6 +36,8 @@ def create_app(service: Service, *, local_only: bool) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         max_body_size=_LARGEST_BODY_BYTES,
+        # A request's path holds its observer's only key, so no collector is told of it.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.add_middleware(Guard, local_only=local_only, address=study.settings.server.address)
     app.routes.insert(0, image_route(service))

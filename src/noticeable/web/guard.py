@@ -1,20 +1,21 @@
 """What every request passes first: other sites' pages are refused, and replies get their headers."""
 
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'self'",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
+    b"content-security-policy": b"default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'self'",
+    b"x-content-type-options": b"nosniff",
+    b"referrer-policy": b"same-origin",
+    b"cache-control": b"no-store",
 }
 
 
+@lru_cache
 def is_loopback(host: str | None) -> bool:
     try:
         return host == "localhost" or ip_address(host or "").is_loopback
@@ -22,10 +23,11 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-def host_name(headers: Headers) -> str:
+@lru_cache
+def host_name(host: str) -> str:
     """Without the port, which nginx leaves out."""
     try:
-        return urlsplit(f"//{headers.get('host', '')}").hostname or ""
+        return urlsplit(f"//{host}").hostname or ""
     except ValueError:
         return ""
 
@@ -43,9 +45,11 @@ class Guard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
-                    headers.setdefault(name, value)
+                own = dict(message["headers"])
+                message["headers"] = [
+                    *message["headers"],
+                    *(one for one in _HEADERS.items() if one[0] not in own),
+                ]
             await send(message)
 
         if complaint := self._complaint(scope):
@@ -53,8 +57,10 @@ class Guard:
         return await self._app(scope, receive, send_with_headers)
 
     def _complaint(self, scope: Scope) -> str | None:
-        headers = Headers(scope=scope)
-        host, name, origin = headers.get("host", "").lower(), host_name(headers), headers.get("origin")
+        # Starlette's `Headers` searches them all for each look-up. As there, the first of a name counts.
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"][::-1]}
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        name = host_name(host)
         is_public = name == self._public_name and not is_loopback(name)
         # A site can point its own name at 127.0.0.1, and would then pass for the same origin.
         if self._local_only and not (is_public or is_loopback(name)):

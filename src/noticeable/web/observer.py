@@ -92,7 +92,7 @@ def image_route(service: Service) -> Route:
     async def trial_image(request: Request) -> Response:
         picture = service.picture(service.trial(request.path_params["trial"]), request.path_params["layer"])
         # Not a FileResponse, whose ETag and date would tell which frames are the same file.
-        return Response(picture.file.read_bytes(), media_type="image/png")
+        return Response(service.study.stimulus_file(picture.stimulus).read_bytes(), media_type="image/png")
 
     return Route("/api/trials/{trial}/images/{layer}", trial_image)
 
